@@ -1,0 +1,113 @@
+"""The types of this package: a table entry, a command that matched one, and what its output says."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+TEST, BUILD, LINT = "test", "build", "lint"
+PASS, FAIL, EMPTY = "pass", "fail", "empty"
+
+
+class Summary:
+    """What a run's output says. A new one says nothing."""
+
+    __slots__ = ("says", "closing", "ended", "counts", "failing_files", "failing_complete")
+
+    def __init__(self, says: str = "") -> None:
+        self.says = says  # PASS, FAIL, EMPTY or ""
+        # `says` is the runner's word on the whole run, so it holds even if the start of the output was cut (`tail`).
+        # A pass or an empty run without this is only as good as the output is complete.
+        self.closing = False
+        self.ended = False  # the output reaches the end of the run, so `head` cut off nothing that matters
+        self.counts: tuple[int, ...] = ()  # each printed number of passing tests, then their sum if there are several
+        self.failing_files: tuple[str, ...] = ()  # as printed, so mostly relative to the run's directory
+        self.failing_complete = False  # every failure lies in one of `failing_files`
+
+
+class Runner:
+    """One table entry. Each list of flags or words is one string, parted by spaces.
+
+    `--flag` matches with any value, `--flag=value` with that value only, and `--flag*` matches by prefix.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        kind: str,
+        toolchain: str,
+        starts: tuple[str, ...],
+        *,
+        read: Callable[[list[str]], Summary],
+        whole: str = "",
+        operands: str = "paths",
+        everything: str = ".",
+        valued: str = "",
+        filters: str = "",
+        filter_switches: str = "",
+        directory: str = "",
+        not_a_run: str = "",
+        builds: str = "",
+        fixes: str = "",
+        fixes_unless: str = "",
+        no_status: str = "",
+        uncaptured: str = "",
+        fails_late: str = "",
+        stderr: bool = False,
+        silent: bool = False,
+        refine: Callable[[Match, list[str], list[str]], Match | None] | None = None,
+    ) -> None:
+        self.name = name
+        self.kind = kind
+        self.toolchain = toolchain
+        self.starts = starts  # the first words of a command that starts it
+        self.read = read  # from the lines of its output to what they say
+        self.whole = whole or starts[0]  # a plain command that runs all of it
+        self.operands = operands  # what its other words are: "paths", "filters" or "other"
+        self.everything = everything  # operands that narrow nothing
+        self.valued = valued  # flags that take a value and change nothing that we track
+        self.filters = filters  # flags whose value narrows the run
+        self.filter_switches = filter_switches  # flags without a value that narrow it
+        self.directory = directory  # flags whose value is the folder that it runs in, or a manifest there
+        self.not_a_run = not_a_run
+        self.builds = builds  # flags that make it compile and stop
+        self.fixes = fixes  # flags that make it rewrite source
+        self.fixes_unless = fixes_unless  # it rewrites source unless given one of these
+        self.no_status = no_status  # flags that make it exit 0 whatever it finds
+        self.uncaptured = uncaptured  # flags that let a test print the output's last lines
+        self.fails_late = fails_late  # flags that can fail the run after a passing summary
+        self.stderr = stderr  # its summary goes to stderr
+        self.silent = silent  # it prints nothing when it passes
+        self.refine = refine  # for what flags cannot say; gets the match, the operands and the flags
+
+
+class Match:
+    """A command that starts a runner, and what its arguments make of the run."""
+
+    __slots__ = (
+        "runner",
+        "kind",
+        "directory",
+        "paths",
+        "filters",
+        "fixes",
+        "status_counts",
+        "uncaptured",
+        "fails_late",
+        "stderr",
+        "silent",
+    )
+
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
+        self.kind = runner.kind  # flags may have changed it
+        self.directory = ""  # where a flag moved the run, as typed; "" for the current folder
+        self.paths: tuple[str, ...] = ()  # files or folders that narrow the run, as typed
+        self.filters: tuple[str, ...] = ()  # other narrowing words, such as "-k=login" or "--lf"
+        self.fixes = False  # it rewrites source
+        self.status_counts = True  # exit 0 means that it passed
+        self.uncaptured = False  # a test could have printed the summary
+        self.fails_late = False  # the run can still fail after a passing summary
+        self.stderr = runner.stderr  # the summary goes to stderr, so a pipe without 2>&1 does not cut it
+        self.silent = runner.silent  # no output at all, on either stream, means that it passed
