@@ -1,0 +1,60 @@
+"""Every command, in the order of `--help`.
+
+A command's module is in this package and has `add_arguments(parser)` and `run(args) -> int`.
+`args.command` is the command's name, so one module can serve a family.
+"""
+
+from __future__ import annotations
+
+EVERYDAY = "Every day"
+NOTES = "Notes to your agent"
+RECORD = "Your record"
+SETUP = "Setup"
+SCRIPTS = "For scripts and experiments"
+
+
+class Command:
+    __slots__ = ("name", "module", "group", "summary", "example")
+
+    def __init__(self, name: str, module: str, group: str, summary: str, example: str = "") -> None:
+        self.name, self.module, self.group, self.summary = name, module, group, summary
+        self.example = f"rashomon {name} {example}".rstrip()
+
+
+_TABLE = (
+    Command("watch", "watch", EVERYDAY, "install the hooks, or upgrade them", "--show"),
+    Command("status", "status", EVERYDAY, "say what is installed and stored", "--json"),
+    Command("report", "report", EVERYDAY, "show what a session did", "--session last"),
+    Command("verify", "verify", EVERYDAY, "did a check pass on these very files?"),
+    Command("audit", "audit", EVERYDAY, "judge past sessions from transcripts", "--days 14"),
+    Command("receipt", "receipt", EVERYDAY, "print the evidence for a pull request"),
+    Command("demo", "demo", EVERYDAY, "play three scripted turns"),
+    Command("steer", "steer", NOTES, "show or switch the notes", "off --project"),
+    Command("summary", "steer", NOTES, "show or switch the end-of-turn line", "on"),
+    Command("spec", "spec", NOTES, "trust a repository's rules and gates", "trust"),
+    Command("brief", "brief", NOTES, "show what a new session is told", "."),
+    Command("why", "why", NOTES, "say why a note was sent", "3fa9c1"),
+    Command("scorecard", "scorecard", NOTES, "count the notes by pattern", "--json"),
+    Command("learn", "learn", NOTES, "find, import and approve lessons"),
+    Command("lessons", "learn", NOTES, "list the lessons", "--json"),
+    Command("guard", "guard", NOTES, "opt in to holding the agent back"),
+    Command("consent", "consent", RECORD, "list what is stored", "--full"),
+    Command("pause", "pause", RECORD, "stop recording"),
+    Command("resume", "pause", RECORD, "start recording again"),
+    Command("forget", "forget", RECORD, "erase records", "--since 24h"),
+    Command("bodies", "bodies", RECORD, "opt in to keeping transcripts", "status"),
+    Command("dev-record", "devrecord", RECORD, "opt in to a word-for-word log", "status"),
+    Command("doctor", "doctor", SETUP, "check the install and say how to fix it"),
+    Command("teach", "teach", SETUP, "name a test command that is not known"),
+    Command("statusline", "statusline", SETUP, "print the verdict for a status line"),
+    Command("completion", "completion", SETUP, "print a shell completion script", "bash"),
+    Command("detach", "detach", SETUP, "remove the hooks, keep the record"),
+    Command("purge", "purge", SETUP, "remove the hooks and the record", "--yes"),
+    Command("version", "version", SETUP, "print the version"),
+    Command("digest", "digest", SCRIPTS, "print one turn as JSON", "--session last"),
+    Command("explain", "explain", SCRIPTS, "show how a command line is read", "--jsonl"),
+    Command("backtest", "backtest", SCRIPTS, "replay kept transcripts", "--sensor stale-green"),
+    Command("measure", "measure", SCRIPTS, "compare runs with and without notes", "--prepare"),
+    Command("hook", "hook", SCRIPTS, "record one event from stdin"),
+)
+COMMANDS = {command.name: command for command in _TABLE}

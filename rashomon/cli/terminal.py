@@ -1,0 +1,51 @@
+"""Questions that only the person at the keyboard may answer."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from rashomon import files
+from rashomon.errors import RashomonError
+from rashomon.host.settings import AGENT_VARIABLE
+
+_LONGEST_ANSWER = 4096
+
+
+def refuse_in_agent_session(why: str, command: str) -> None:
+    """Stop a command that the agent must not run for itself. `command` is what follows `rashomon`."""
+    if os.environ.get(AGENT_VARIABLE):
+        raise RashomonError(
+            f"{why}, so only you can run it, in a terminal outside Claude Code: `rashomon {command}`. "
+            f"Nothing was written. {AGENT_VARIABLE} is set, which marks an agent session."
+        )
+
+
+def ask(question: str, otherwise: str = "") -> str:
+    """Ask on the controlling terminal, so that a pipe cannot answer. The end of input is an empty answer.
+
+    `otherwise` names the way round for someone who has no terminal, such as "add --yes".
+    """
+    sys.stdout.flush()
+    try:
+        terminal = os.open("/dev/tty", os.O_RDWR | os.O_NOCTTY)
+    except OSError:
+        way_round = f", or {otherwise}" if otherwise else ""
+        raise RashomonError(
+            f"this command asks a question, and there is no terminal to ask it on. Run it in a terminal{way_round}."
+        ) from None
+    try:
+        files.write_all(terminal, question.encode("utf-8", "replace"))
+        return os.read(terminal, _LONGEST_ANSWER).decode("utf-8", "replace").strip()
+    finally:
+        os.close(terminal)
+
+
+def confirm(question: str, otherwise: str = "") -> bool:
+    """Ask `question [y/N] `. Anything but a yes is a no."""
+    return ask(f"{question} [y/N] ", otherwise).lower() in ("y", "yes")
+
+
+def printable(text: str) -> str:
+    """One line that cannot move the cursor or recolour the terminal."""
+    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)

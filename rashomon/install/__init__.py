@@ -1,0 +1,1 @@
+"""Putting the hooks in place, checking them and taking them out."""
