@@ -1,0 +1,43 @@
+"""A run of a test, build or lint program, as read from a line."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.runners.runner import Match
+
+# Weakest first.
+KINDS = ("lint", "build", "test")
+
+
+class Check:
+    """`runner`, `label`, `masked_by` and `rerun` are stored, so they never hold free words of the command."""
+
+    __slots__ = (
+        *("cwd", "elsewhere", "exact", "filters", "fixes", "kind", "label", "masked_by", "match", "paths", "rerun"),
+        *("runner", "stashed", "step", "toolchain"),
+    )
+
+    def __init__(self, runner: str, kind: str, toolchain: str, step: int) -> None:
+        self.runner = runner
+        self.kind = kind
+        self.toolchain = toolchain
+        # An index into the reading's steps.
+        self.step = step
+        # What a line to the person calls it: "npm test" for the jest behind that.
+        self.label = runner
+        self.cwd: str | None = None
+        # Absolute files or folders, and other words, that narrow the run.
+        self.paths: list[str] = []
+        self.filters: list[str] = []
+        self.fixes = False
+        # Empty when a status of 0 for the line means that this check passed.
+        self.masked_by = ""
+        self.elsewhere = False
+        self.stashed = False
+        # A plain command that would settle it, from `cwd`.
+        self.rerun = runner
+        # The agent's own command without what masked it. It stays in memory.
+        self.exact = ""
+        # None when only a name tells what it runs.
+        self.match: Match | None = None

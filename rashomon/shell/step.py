@@ -1,0 +1,75 @@
+"""One simple command of a line, with all that is known about it before it runs."""
+
+from __future__ import annotations
+
+import os
+
+SHOWN = ""
+LOST = "/dev/null"
+
+
+class Pipe:
+    """Output that goes on to `readers`, the steps of the next member of a pipeline."""
+
+    __slots__ = ("readers",)
+
+    def __init__(self) -> None:
+        self.readers: list[Step] = []
+
+
+class Step:
+    __slots__ = (
+        *("argv", "background", "cwd", "effect", "elsewhere", "env", "front", "index", "launcher", "removes"),
+        *("repeated", "stash", "stderr", "stdin", "stdout", "typed", "wrappers", "writes"),
+    )
+
+    def __init__(self, argv: list[str], cwd: str | None) -> None:
+        self.index = 0
+        # Without assignments and wrappers. A word whose value is not known keeps its `$`.
+        self.argv = argv
+        # The command as it was typed, without its redirects.
+        self.typed = ""
+        self.cwd = cwd
+        # Variables that the line itself sets for this command.
+        self.env: dict[str, str] = {}
+        # Names of the wrappers around it, and those of them that it cannot be run without ("uv run").
+        self.wrappers: list[str] = []
+        self.launcher: list[str] = []
+        # The step (`npm test`, `make check`) in whose script this one stands. None when it was typed.
+        self.front: Step | None = None
+        # Absolute paths or globs.
+        self.writes: list[str] = []
+        self.removes: list[str] = []
+        # Beyond those paths: "reads" changes nothing, "changes" changes files that it does not name, "unknown".
+        self.effect = "unknown"
+        # +1 when it puts changes into git's stash, -1 when it takes them out.
+        self.stash = 0
+        self.background = False
+        self.repeated = False
+        self.elsewhere = False
+        # The text of a heredoc.
+        self.stdin = ""
+        # SHOWN, LOST, the path of a file, or a pipe.
+        self.stdout: str | Pipe = SHOWN
+        self.stderr: str | Pipe = SHOWN
+
+    @property
+    def program(self) -> str:
+        return self.argv[0].rpartition("/")[2] if self.argv else ""
+
+    @property
+    def outermost(self) -> Step:
+        """The typed step that this one is part of, or itself."""
+        return self.front.outermost if self.front else self
+
+
+def is_known(word: str) -> bool:
+    """Whether a word's value could be read from the line."""
+    return "$" not in word
+
+
+def locate(cwd: str | None, word: str) -> str | None:
+    """The absolute path that a word names, or None when the line does not tell."""
+    if not is_known(word) or "\0" in word or (cwd is None and not word.startswith("/")):
+        return None
+    return os.path.normpath(os.path.join(cwd or "/", word))
