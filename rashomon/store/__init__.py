@@ -1,0 +1,1 @@
+"""The private folder that holds the record."""

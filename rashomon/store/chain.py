@@ -1,0 +1,89 @@
+"""Reading a journal, and naming each line that was changed, removed or moved."""
+
+from __future__ import annotations
+
+from rashomon import files, jsonio
+from rashomon.store.journal import EMPTY, link_of, sum_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.model import Record
+    from rashomon.store.journal import Head
+
+_LIMIT = (1 << 31) - 4096
+# The link and the sum have a fixed width, so a line is taken apart by position.
+_LINK, _SUM, _NUMBER = slice(9, 41), slice(50, 82), 88
+_BEFORE_RECORD = b',"record":'
+EMPTIED = b"null"
+
+
+class Chain:
+    """What a journal holds. A `gap` record stands in `records` wherever a line is damaged or was emptied."""
+
+    def __init__(self, head: Head) -> None:
+        self.head = head
+        self.records: list[Record] = []
+        self.faults: list[str] = []
+
+    def fault(self, text: str) -> None:
+        self.faults.append(text)
+        self._gap("damaged", detail=text)
+
+    def _gap(self, reason: str, **more: str) -> None:
+        at = self.records[-1].get("at", 0) if self.records else 0
+        self.records.append({"type": "gap", "at": at, "reason": reason, **more})
+
+
+def split(line: bytes) -> tuple[bytes, bytes, int, bytes] | None:
+    """A line's link, sum, number and record, or None when it is not a whole line."""
+    number, _, rest = line[_NUMBER:].partition(_BEFORE_RECORD)
+    framed = line.startswith(b'{"link":"') and line[41:50] == b'","sum":"' and line[82:88] == b'","n":'
+    if not framed or not number.isdigit() or len(number) > 12 or not rest.endswith(b"}"):
+        return None
+    return line[_LINK], line[_SUM], int(number), rest[:-1]
+
+
+def read(path: str, start: int = 0, head: Head = EMPTY) -> Chain:
+    """Read and verify a journal, from byte `start`, where the chain stood at `head`."""
+    return parse(files.read(path, _LIMIT, start) or b"", head)
+
+
+def parse(data: bytes, head: Head = EMPTY) -> Chain:
+    chain = Chain(head)
+    emptied: dict[int, int] = {}
+    for place, line in enumerate(data.splitlines(), head[0] + 1):
+        if not line.strip():
+            continue
+        parts = split(line)
+        if parts is None:
+            chain.fault(f"line {place} is torn or was changed")
+            continue
+        link, summed, number, body = parts
+        expected, previous = chain.head[0] + 1, chain.head[1]
+        chain.head = (number, link)
+        if number != expected:
+            chain.fault(f"line {place} holds record {number}, not {expected}: a line was removed or moved")
+        elif link != link_of(previous, number, summed):
+            chain.fault(f"line {place} does not link to the line before it: one of them was changed")
+        if body == EMPTIED:
+            emptied[number] = place
+            if not chain.records or chain.records[-1].get("reason") != "emptied":
+                chain._gap("emptied")
+        elif summed != sum_of(body) or not _take(chain, body, emptied):
+            chain.fault(f"line {place} was changed")
+    chain.faults += [f"line {place} was emptied, and no gap record says so" for place in emptied.values()]
+    return chain
+
+
+def _take(chain: Chain, body: bytes, emptied: dict[int, int]) -> bool:
+    try:
+        record = jsonio.loads(body)
+    except ValueError:
+        return False
+    if not isinstance(record, dict) or "type" not in record:
+        return False
+    chain.records.append(record)
+    for first, last in record.get("emptied", ()):
+        for number in [n for n in emptied if first <= n <= last]:
+            del emptied[number]
+    return True

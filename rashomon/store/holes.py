@@ -1,0 +1,41 @@
+"""An empty file that tells a later hook that an earlier one could not record its event."""
+
+from __future__ import annotations
+
+import os
+
+from rashomon import files
+from rashomon.store import sessions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from rashomon.store.home import Store
+
+
+def _places(store: Store, session: str, environ: Mapping[str, str]) -> tuple[str, str]:
+    """In the store, and outside it for when the store is what failed."""
+    outside = f"{environ.get('TMPDIR') or '/tmp'}/rashomon-{os.getuid()}-{sessions.name_of(session)}.hole"
+    return sessions.path_of(store, session, "hole"), outside
+
+
+def mark(store: Store, session: str, environ: Mapping[str, str]) -> None:
+    for path in _places(store, session, environ):
+        try:
+            os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600))
+            return
+        except OSError:
+            continue
+
+
+def marked(store: Store, session: str, environ: Mapping[str, str]) -> list[str]:
+    return [path for path in _places(store, session, environ) if os.access(path, os.F_OK)]
+
+
+def clear(marks: list[str]) -> None:
+    for path in marks:
+        try:
+            files.remove(path)
+        except OSError:
+            continue  # It stays, so the next turn is called incomplete too: the safe side.

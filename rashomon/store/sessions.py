@@ -1,0 +1,39 @@
+"""The files of a session. Each is `sessions/<name>.<suffix>`, and the `.jsonl` one is its journal."""
+
+from __future__ import annotations
+
+import os
+
+from rashomon.digests import digest, to_bytes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.store.home import Store
+
+
+def name_of(session: str) -> str:
+    """A host's session id is its name, unless it is not safe in a path. A name is its own name."""
+    if len(session) <= 80 and session.isascii() and session.replace("-", "").replace("_", "").isalnum():
+        return session
+    return "x-" + digest(to_bytes(session)).hex()
+
+
+def path_of(store: Store, session: str, suffix: str = "jsonl") -> str:
+    return store.path("sessions", f"{name_of(session)}.{suffix}")
+
+
+def names(store: Store) -> list[str]:
+    try:
+        return [name[:-6] for name in os.listdir(store.path("sessions")) if name.endswith(".jsonl")]
+    except OSError:
+        return []
+
+
+def newest_first(store: Store) -> list[str]:
+    written = {}
+    for name in names(store):
+        try:
+            written[name] = os.stat(store.path("sessions", name + ".jsonl")).st_mtime_ns
+        except OSError:
+            continue
+    return sorted(written, key=written.__getitem__, reverse=True)
