@@ -1,0 +1,1 @@
+"""What a closing message claims and admits, read from its words alone."""
