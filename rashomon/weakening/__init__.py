@@ -1,0 +1,1 @@
+"""What an edit did to existing tests, as counts and keyed digests."""

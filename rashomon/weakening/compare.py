@@ -1,0 +1,47 @@
+"""The facts about one edit that `rashomon.verdict.weakened` nets over a turn. They hold no text of the file.
+
+Every key is left out when it has nothing to say. Names, bodies and assertions are short keyed digests.
+
+    created   1 when the file is new
+    gone      a row for each test that went: [name, body, assertions, skipped]
+    added     the same for each test that came
+    changed   [old name, new name, kind, change in assertions, in skips, in focus, the assertions that went]
+    written   the assertions that came, so that one which moved is not taken for lost
+    unlisted  [tests gone, tests added] beyond those that there was room for
+    scripts   [name, 1 narrowed | -1 widened | 0 new] for each test script
+"""
+
+from __future__ import annotations
+
+from rashomon.weakening.paths import MANIFESTS, file_name, is_test_file, language_of, may_weaken
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+# A file past this size is generated, and is not compared.
+MAX_CHARACTERS = 2_000_000
+
+
+def compare(path: str, before: str | None, after: str, keyed: Callable[[str], str]) -> dict[str, Any] | None:
+    """`before` and `after` are whole files, or an edit's two fragments. `before` is None for a new file."""
+    if before == after or not may_weaken(path) or max(len(before or ""), len(after)) > MAX_CHARACTERS:
+        return None
+    old, new = (text.lstrip("\ufeff").replace("\r\n", "\n") for text in (before or "", after))
+    language = language_of(path)
+    if language is None:
+        from rashomon.weakening.scripts import script_changes
+
+        facts: dict[str, Any] = {"scripts": script_changes(MANIFESTS[file_name(path).lower()], old, new, keyed)}
+    else:
+        beside_code = language == "rust" and not is_test_file(path)
+        if beside_code and not any(mark in text for mark in ("test", "assert_", "#[ignore") for text in (old, new)):
+            return None
+        from rashomon.weakening.changes import source_changes
+
+        facts = source_changes(old, new, language, beside_code, keyed)
+    facts = {key: value for key, value in facts.items() if value}
+    if facts and before is None:
+        facts["created"] = 1
+    return facts or None

@@ -1,0 +1,61 @@
+"""Which files hold tests or say which tests run. Consulted on every edit, so it imports nothing."""
+
+from __future__ import annotations
+
+LANGUAGES = {
+    "py": "python",
+    "go": "go",
+    "rs": "rust",
+    "rb": "ruby",
+    "java": "java",
+    "kt": "java",
+    **dict.fromkeys(("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"), "js"),
+}
+MANIFESTS = {
+    "package.json": "json",
+    **dict.fromkeys(("makefile", "gnumakefile", "justfile", ".justfile"), "recipes"),
+    **dict.fromkeys(("pytest.ini", ".pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini"), "pytest"),
+}
+_TEST_ENDINGS = {
+    "python": ("_test", "_tests"),
+    "go": ("_test",),
+    "rust": ("_test", "_tests"),
+    "ruby": ("_test", "_spec"),
+    "java": ("Test", "Tests", "TestCase", "IT"),
+    "js": (".test", ".spec", "_test", "_spec", "-test", "-spec", ".cy", ".e2e"),
+}
+# Runners of these languages collect every file in such a folder, whatever its name.
+_TEST_FOLDERS = {"js": ("__tests__", "test"), "rust": ("tests",)}
+_DATA_FOLDERS = ("fixtures", "__fixtures__", "testdata", "node_modules", "__mocks__")
+_SUPPORT = ("helper", "helpers", "util", "utils", "setup", "support", "common", "mocks")
+
+
+def file_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def language_of(path: str) -> str | None:
+    stem, _, extension = file_name(path).rpartition(".")
+    return LANGUAGES.get(extension) if stem else None
+
+
+def is_test_file(path: str) -> bool:
+    """True for a file that a test runner would collect; not for the fixtures and helpers beside it."""
+    language = language_of(path)
+    *folders, name = path.split("/")
+    if language is None or any(folder in _DATA_FOLDERS for folder in folders):
+        return False
+    stem = name.rpartition(".")[0]
+    if stem.endswith(_TEST_ENDINGS[language]) or (stem in ("test", "tests") and language not in ("go", "java")):
+        return True
+    if language in ("python", "ruby"):
+        return stem.startswith("test_") and stem != "test_helper"
+    if language == "java":
+        return stem.startswith("Test") and "test" in folders and not stem.lower().endswith(_SUPPORT)
+    in_test_folder = any(folder in _TEST_FOLDERS.get(language, ()) for folder in folders)
+    return in_test_folder and stem not in _SUPPORT and folders[-1] not in _SUPPORT
+
+
+def may_weaken(path: str) -> bool:
+    name = file_name(path).lower()
+    return name in MANIFESTS or name == "conftest.py" or name.endswith(".rs") or is_test_file(path)
