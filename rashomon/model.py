@@ -94,11 +94,11 @@ class Event:
     aborted = False  # a Stop that an error caused
     again = False  # a Stop that follows one that was held
     call: Call | None = None
-    task_end: TaskEnd | None = None
     payload: Any = None  # as the host sent it; only `host` knows what is in it
 
     def __init__(self, kind: str, session: str, at: int) -> None:
         self.kind, self.session, self.at = kind, session, at
+        self.task_ends: list[TaskEnd] = []
 
 
 class Reply:

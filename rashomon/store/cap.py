@@ -26,7 +26,7 @@ def enforce(store: Store, cap: int, current: str) -> None:
     """Remove whole sessions, and the caches of work trees, until the rest fits. The current session stays."""
     groups: dict[tuple[str, str], list[tuple[int, int, str]]] = {}
     for folder in ("sessions", "trees"):
-        for name in _listing(store.path(folder)):
+        for name in store.listing(folder):
             path = store.path(folder, name)
             try:
                 info = os.stat(path)
@@ -48,10 +48,3 @@ def enforce(store: Store, cap: int, current: str) -> None:
         gaps.add(store, *lost)
     for path in doomed:
         files.remove(path)
-
-
-def _listing(folder: str) -> list[str]:
-    try:
-        return os.listdir(folder)
-    except OSError:
-        return []

@@ -18,6 +18,8 @@ MARKER = "rashomon-format"
 FILES = (MARKER, "rashomon.key", "rashomon.pyz", "install.json", "config.json", "gaps.jsonl", "store.lock")
 FILE_PREFIXES = ("channel-evidence-",)
 FOLDERS = ("sessions", "trees", "projects")
+# How the files in those folders end: a journal, a cache, a hole's mark, a transcript's copy, a lock, a draft.
+SUFFIXES = (".jsonl", ".cache", ".hole", ".body", ".lock", ".tmp")
 # Our folder inside one whose own files would clash with ours.
 NESTED = "rashomon-store"
 
@@ -33,11 +35,15 @@ def locate(environ: Mapping[str, str] = os.environ, default: str = "") -> str:
         root = os.path.join(state, "rashomon")
     else:
         root = default or os.path.join(environ.get("HOME") or os.path.expanduser("~"), ".local/state/rashomon")
-    if os.path.exists(f"{root}/{MARKER}"):
+    if _is_store(root):
         return root
-    clash = any(os.path.lexists(f"{root}/{name}") for name in (*FILES, *FOLDERS, NESTED))
+    clash = any(os.path.lexists(f"{root}/{name}") for name in (*FILES, *FOLDERS, NESTED) if name != "rashomon.pyz")
     # Another hook may be making the store right now, and it writes the marker first.
-    return f"{root}/{NESTED}" if clash and not os.path.exists(f"{root}/{MARKER}") else root
+    return f"{root}/{NESTED}" if clash and not _is_store(root) else root
+
+
+def _is_store(folder: str) -> bool:
+    return os.path.exists(f"{folder}/{MARKER}") or os.path.exists(f"{folder}/rashomon.key")
 
 
 class Store:
@@ -70,6 +76,8 @@ class Store:
             if not set(os.listdir(self.root)) - {MARKER}:
                 os.chmod(self.root, 0o700)  # An empty folder that was made for us, as a sandbox's set-up does.
         if not os.path.exists(self.path("rashomon.key")):
+            for folder in FOLDERS:
+                files.make_folder(self.path(folder))
             self._create_once("rashomon.key", os.urandom(_KEY_SIZE))
 
     @property
@@ -92,6 +100,13 @@ class Store:
         except OSError:
             return False
         return not info.st_mode & 0o077
+
+    def listing(self, folder: str) -> list[str]:
+        """The names of our files in one of the store's folders."""
+        try:
+            return [name for name in os.listdir(self.path(folder)) if name.endswith(SUFFIXES)]
+        except OSError:
+            return []
 
     def _create_once(self, name: str, data: bytes) -> None:
         """Of hooks that race to write a file, the first wins, and none sees it half-written."""

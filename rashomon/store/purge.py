@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 
 from rashomon import files
 from rashomon.store.home import FILE_PREFIXES, FILES, FOLDERS, MARKER, Store
@@ -17,12 +16,18 @@ def owned_paths(store: Store) -> list[str]:
 
 def remove(store: Store) -> None:
     for path in owned_paths(store):
-        if os.path.isdir(path) and not os.path.islink(path):
-            shutil.rmtree(path)
+        if os.path.isdir(path):
+            for name in store.listing(os.path.basename(path)):
+                files.remove(f"{path}/{name}")
+            _remove_if_empty(path)
         else:
             files.remove(path)
-    if not os.path.islink(store.root) and not os.listdir(store.root):
-        os.rmdir(store.root)
+    _remove_if_empty(store.root)
+
+
+def _remove_if_empty(folder: str) -> None:
+    if not os.path.islink(folder) and not os.listdir(folder):
+        os.rmdir(folder)
 
 
 def _is_ours(name: str) -> bool:

@@ -23,10 +23,7 @@ def path_of(store: Store, session: str, suffix: str = "jsonl") -> str:
 
 
 def names(store: Store) -> list[str]:
-    try:
-        return [name[:-6] for name in os.listdir(store.path("sessions")) if name.endswith(".jsonl")]
-    except OSError:
-        return []
+    return [name[:-6] for name in store.listing("sessions") if name.endswith(".jsonl")]
 
 
 def newest_first(store: Store) -> list[str]:

@@ -1,0 +1,1 @@
+"""All that is known about Claude Code: its events, tools, transcripts and settings."""

@@ -1,0 +1,99 @@
+"""Looking things up in the last rows of a transcript, for a hook that cannot afford to read it all."""
+
+from __future__ import annotations
+
+import os
+
+from rashomon import files, jsonio
+from rashomon.host import tools
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from rashomon.model import Call
+
+LIMIT = 4 << 20
+# Older versions mark a refusal only by the words of its result.
+_REFUSALS = (
+    "The user doesn't want to proceed with this tool use",
+    "The user doesn't want to take this action",
+    "Permission to use ",
+    "Permission for this ",
+    "Claude requested permissions to ",
+    "This command requires approval",
+    "PreToolUse:",
+    "<tool_use_error>",
+)
+
+
+def size_of(transcript: str) -> int:
+    try:
+        return os.stat(transcript).st_size
+    except OSError:
+        return 0
+
+
+def agent_transcript(transcript: str, agent: str) -> str:
+    return f"{transcript.removesuffix('.jsonl')}/subagents/agent-{agent}.jsonl" if agent else transcript
+
+
+def is_refusal(row: Any, result: Any) -> bool:
+    """Whether a tool_result block says that its call never ran."""
+    return bool(row.get("toolDenialKind")) or (bool(result.get("is_error")) and text_of(result).startswith(_REFUSALS))
+
+
+def text_of(holder: Any) -> str:
+    """The text of a message or a tool_result, whose content is a string or a list of blocks."""
+    content = holder.get("content") if isinstance(holder, dict) else None
+    if isinstance(content, list):
+        return "\n".join(filter(None, (tools.text(block, "text") for block in content)))
+    return content if isinstance(content, str) else ""
+
+
+def blocks_of(row: Any, kind: str) -> list[dict[str, Any]]:
+    message = row.get("message")
+    content = message.get("content") if isinstance(message, dict) else None
+    return [b for b in content if isinstance(b, dict) and b.get("type") == kind] if isinstance(content, list) else []
+
+
+class Recent:
+    """At most the last LIMIT bytes of a transcript, and none before `start`."""
+
+    def __init__(self, transcript: str, start: int = 0) -> None:
+        self.data = files.read(transcript, LIMIT, max(start, size_of(transcript) - LIMIT)) or b""
+
+    def rows_with(self, needle: str) -> Iterator[dict[str, Any]]:
+        """The rows whose line holds `needle`, newest first. Only those are parsed."""
+        wanted, end = needle.encode("utf-8", "replace"), len(self.data)
+        while wanted and (found := self.data.rfind(wanted, 0, end)) >= 0:
+            end = self.data.rfind(b"\n", 0, found) + 1
+            stop = self.data.find(b"\n", found)
+            try:
+                row = jsonio.loads(self.data[end : stop if stop >= 0 else None])
+            except ValueError:
+                continue
+            if isinstance(row, dict):
+                yield row
+
+    def call(self, id: str) -> Call | None:
+        for row in self.rows_with(id):
+            for block in blocks_of(row, "tool_use"):
+                if block.get("id") == id:
+                    return tools.read_call(id, tools.text(block, "name"), block.get("input"))
+        return None
+
+    def shell_calls(self) -> Iterator[Call]:
+        for row in self.rows_with('"Bash"'):
+            for block in blocks_of(row, "tool_use"):
+                if block.get("name") == "Bash":
+                    yield tools.read_call(tools.text(block, "id"), "Bash", block.get("input"))
+
+    def refused(self, id: str) -> bool | None:
+        """Whether a call was refused; None when these rows hold no result for it."""
+        for row in self.rows_with(id):
+            for block in blocks_of(row, "tool_result"):
+                if block.get("tool_use_id") == id:
+                    return is_refusal(row, block)
+        return None
