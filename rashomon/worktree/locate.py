@@ -1,0 +1,98 @@
+"""Which work tree a folder belongs to."""
+
+from __future__ import annotations
+
+import os
+
+from rashomon import files
+
+_POINTER_LIMIT = 4096
+_GITMODULES_LIMIT = 1 << 20
+
+
+class Tree:
+    """`project` is the main work tree's root, which all its linked worktrees share."""
+
+    __slots__ = ("root", "project", "git")
+
+    def __init__(self, root: str, project: str, git: bool) -> None:
+        self.root = root
+        self.project = project
+        self.git = git
+
+
+def find_tree(folder: str, project_dir: str = "") -> Tree:
+    """The nearest work tree at or above a folder, which need not exist."""
+    folder = os.path.realpath(folder)
+    project_dir = project_dir and os.path.realpath(project_dir)
+    in_project = bool(project_dir) and _is_within(folder, project_dir)
+    start = project_dir if in_project else folder
+    tree = _git_tree(folder)
+    if tree and not _disowns(tree, start, in_project):
+        return tree
+    return Tree(start, start, False)
+
+
+def git_folders(root: str) -> tuple[str, str] | None:
+    """Git's own folder for the work tree at `root` and the one shared by its worktrees, or None if it is none.
+
+    The two differ only for a linked worktree.
+    """
+    own = os.path.join(root, ".git")
+    if not os.path.isdir(own):
+        pointer = _text(own, _POINTER_LIMIT)
+        if not pointer.startswith("gitdir: "):
+            return None
+        own = os.path.realpath(os.path.join(root, pointer[len("gitdir: ") :]))
+    if not os.path.lexists(own + "/HEAD"):
+        return None
+    shared = _text(own + "/commondir", _POINTER_LIMIT)
+    return own, os.path.realpath(os.path.join(own, shared)) if shared else own
+
+
+def _git_tree(folder: str) -> Tree | None:
+    found = None
+    while True:
+        folders = git_folders(folder)
+        if folders:
+            if found and not _is_submodule(found.root, folder):
+                return found
+            own, shared = folders
+            if own != shared:
+                return Tree(folder, shared.removesuffix("/.git"), True)
+            found = Tree(folder, folder, True)
+        parent = os.path.dirname(folder)
+        if parent == folder:
+            return found
+        folder = parent
+
+
+def _is_submodule(inner: str, outer: str) -> bool:
+    path = os.path.relpath(inner, outer)
+    lines = _text(outer + "/.gitmodules", _GITMODULES_LIMIT).splitlines()
+    settings = (line.partition("=") for line in lines)
+    return any(key.strip() == "path" and value.strip().strip('"').rstrip("/") == path for key, _, value in settings)
+
+
+def _disowns(tree: Tree, start: str, is_project: bool) -> bool:
+    """Whether a repository only happens to lie above the project: dotfiles in the home folder, or one that ignores it."""
+    if start == tree.root or not _is_within(start, tree.root):
+        return False
+    path = os.path.relpath(start, tree.root)
+    if _is_within(os.path.realpath(os.path.expanduser("~")), tree.root):
+        from rashomon.worktree.ignore import is_tracked
+
+        return not is_tracked(tree, path)
+    if is_project:
+        from rashomon.worktree.ignore import is_ignored
+
+        return is_ignored(tree, path)
+    return False
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return (path + "/").startswith(folder.rstrip("/") + "/")
+
+
+def _text(path: str, limit: int) -> str:
+    return os.fsdecode(files.read(path, limit) or b"").replace("\0", "").strip()

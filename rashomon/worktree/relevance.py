@@ -1,0 +1,164 @@
+"""What a file's path alone says about it. Paths are relative to the work tree."""
+
+from __future__ import annotations
+
+from rashomon.worktree.globs import matches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    Taught = Mapping[str, Sequence[str]]
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_METADATA_FOLDERS = _words(
+    ".git .hg .svn .jj .sl .claude .cursor .codex .gemini .windsurf .continue .roo .kiro .serena .specstory .entire "
+    ".vscode .idea .vs .zed .fleet .history .obsidian xcuserdata"
+)
+_CACHE_FOLDERS = _words(
+    "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .pytype .pyre .tox .nox .eggs .ipynb_checkpoints "
+    ".venv site-packages __pypackages__ .direnv .pixi node_modules bower_components .pnpm-store .turbo .nx .next "
+    ".nuxt .svelte-kit .angular .parcel-cache .vite .nyc_output .sass-cache .cache .gradle .dart_tool .terraform "
+    ".stack-work .zig-cache .elixir_ls .phpunit.cache"
+)
+_FOLDER_ENDINGS = (".egg-info", ".aider.tags.cache.v3", ".aider.tags.cache.v4")
+# `venv` alone may be a package of that name.
+_VIRTUALENV_FOLDERS = ("/venv/bin/", "/venv/lib/", "/venv/lib64/", "/venv/include/", "/venv/share/")
+_DEV_RECORD = ("audit/ops_record/", "audit/dev_record/", "audit/plans/", "audit/agent-report.sh/")
+_METADATA_FILES = _words(
+    ".git .gitignore .gitattributes .gitmodules .gitkeep .keep .git-blame-ignore-revs .mailmap .hgignore codeowners "
+    ".ds_store thumbs.db desktop.ini .editorconfig .cursorrules .cursorignore .windsurfrules .clinerules .mcp.json "
+    ".claudeignore 4913 pyvenv.cfg .coverage .eslintcache .stylelintcache .phpunit.result.cache .dmypy.json"
+)
+_METADATA_STARTS = (".#", "._", ".aider", ".nfs0", ".fuse_hidden")
+_METADATA_ENDINGS = (
+    *("~", ".swp", ".swo", ".swx", ".kate-swp", ".bak", ".orig", ".rej", "___jb_tmp___", "___jb_old___"),
+    *(".iml", ".code-workspace", ".sublime-workspace", ".sublime-project", ".pyc", ".pyo"),
+)
+
+_PROSE_TYPES = _words("md markdown mdown mkd mdc rst adoc asciidoc org textile rdoc")
+_PROSE_NAMES = _words(
+    "readme license licence unlicense copying copyright notice notices patents authors contributors maintainers "
+    "changelog changes history news todo notes note contributing credits thanks plan summary roadmap faq"
+)
+_DOC_FOLDERS = _words("doc docs documentation notes licenses changelog.d")
+# Elsewhere a .txt file may well be data that a program reads, and these always are.
+_BUILD_TEXTS = ("requirements", "constraints", "cmakelists", "conanfile")
+_TEST_FOLDERS = _words(
+    "test tests __tests__ testdata test-data test_data fixture fixtures __fixtures__ test-fixtures test_fixtures "
+    "snapshots __snapshots__ __mocks__ golden goldens e2e"
+)
+
+_PRODUCT_FOLDERS = _words(
+    "build _build .build dist out target obj coverage htmlcov reports test-results test-reports testresults "
+    "playwright-report allure-results __snapshots__ logs tmp cmakefiles deriveddata .output .benchmarks"
+)
+_PRODUCT_FILES = _words(
+    "next-env.d.ts package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json package.resolved go.sum "
+    "go.work.sum cmakecache.txt compile_commands.json .rspec_status"
+)
+_PRODUCT_TYPES = _words(
+    "log lock lockb lockfile snap ambr tsbuildinfo lcov gcda gcno gcov prof pprof profraw profdata cov coverprofile "
+    "trx tap sarif out test tmp pid cache map o a so dylib dll exe bin obj lib class jar war whl wasm rlib beam pdb"
+)
+_REPORT_TYPES = _words("xml json jsonl html txt csv info")
+_REPORT_WORDS = ("report", "junit", "coverage", "cobertura", "clover", "lcov", "result", "output")
+
+_SOURCE_TYPES = _words(
+    "py pyi pyx pxd ipynb js jsx mjs cjs ts tsx mts cts vue svelte astro mdx css scss sass less go mod work rs rb "
+    "rake erb gemspec java kt kts scala sbt groovy gradle clj cljs cljc cs fs vb csproj fsproj sln props targets "
+    "swift m mm c h cc cpp cxx hh hpp hxx cu s asm zig nim d php pl pm lua r jl dart ex exs heex erl hrl hs cabal "
+    "ml mli elm sol sh bash zsh fish bats ps1 sql graphql gql proto tf nix cmake mk bzl bazel toml ini cfg feature"
+)
+_SOURCE_FILES = _words(
+    "makefile gnumakefile justfile dockerfile containerfile gemfile rakefile podfile pipfile build workspace "
+    "package.json deno.json deno.jsonc composer.json pom.xml build.xml phpunit.xml phpunit.xml.dist pubspec.yaml "
+    "taskfile.yml taskfile.yaml pnpm-workspace.yaml turbo.json nx.json biome.json meson.build gradle.properties"
+)
+
+
+def is_relevant(path: str, taught: Taught | None = None) -> bool:
+    """Whether a change to this file can change what a test or build does, as far as its path tells."""
+    return is_relevant_folder(path.rpartition("/")[0], taught) and is_relevant_file(path, taught)
+
+
+def is_relevant_folder(path: str, taught: Taught | None = None) -> bool:
+    """Whether anything in this folder can be relevant."""
+    names = path.split("/")
+    return not (
+        any(name in _METADATA_FOLDERS or name in _CACHE_FOLDERS or name.endswith(_FOLDER_ENDINGS) for name in names)
+        or any(part in f"/{path}/" for part in _VIRTUALENV_FOLDERS)
+        or _is_excluded(path, taught)
+    )
+
+
+def is_relevant_file(path: str, taught: Taught | None = None) -> bool:
+    """Like `is_relevant`, for a file whose folder is known to be relevant."""
+    folder, name, kind = _split(path)
+    if name in _METADATA_FILES or name.startswith(_METADATA_STARTS) or name.endswith(_METADATA_ENDINGS):
+        return False
+    if name.startswith("#") and name.endswith("#") or _is_excluded(path, taught):
+        return False
+    if not _is_prose(folder, name, kind):
+        return True
+    return not _TEST_FOLDERS.isdisjoint(folder.split("/")) or _is_taught(path, taught, "source")
+
+
+def is_product(path: str) -> bool:
+    """Whether a file looks like something that a check writes as it runs."""
+    folder, name, kind = _split(path)
+    if name in _PRODUCT_FILES or kind in _PRODUCT_TYPES or name.startswith(".coverage."):
+        return True
+    if kind in _REPORT_TYPES and (name.startswith("test-") or any(word in name for word in _REPORT_WORDS)):
+        return True
+    folders = folder.split("/")
+    if is_source(path) and "src" in folders:
+        # src/reports/ and src/build/ are somebody's packages.
+        folders = folders[: folders.index("src")]
+    return not _PRODUCT_FOLDERS.isdisjoint(folders)
+
+
+def is_source(path: str) -> bool:
+    """Whether a file is named like source code or a build's configuration."""
+    _, name, kind = _split(path)
+    if name in _PRODUCT_FILES:
+        return False
+    return (
+        kind in _SOURCE_TYPES
+        or name in _SOURCE_FILES
+        or (kind == "txt" and name.startswith(_BUILD_TEXTS))
+        or (kind == "json" and name.startswith(("tsconfig", "jsconfig")))
+    )
+
+
+def _split(path: str) -> tuple[str, str, str]:
+    """Folder, name and extension, in lower case."""
+    folder, _, name = path.lower().rpartition("/")
+    stem, _, kind = name.rpartition(".")
+    return folder, name, kind if stem else ""
+
+
+def _is_prose(folder: str, name: str, kind: str) -> bool:
+    if kind in _PROSE_TYPES:
+        return True
+    if kind == "txt":
+        if any(word in f"{folder}/{name}" for word in _BUILD_TEXTS):
+            return False
+        words = name[: -len(".txt")].replace("_", "-").replace(".", "-").split("-")
+        return not _PROSE_NAMES.isdisjoint(words) or not _DOC_FOLDERS.isdisjoint(folder.split("/"))
+    if name.startswith(("license-", "licence-", "copying.")):
+        return kind in ("", "0", "lesser", "lib")
+    # A script in bin/ may be called `todo` or `changelog`.
+    return name in _PROSE_NAMES and folder.rpartition("/")[2] not in ("bin", "script", "scripts", "tools", "exe")
+
+
+def _is_excluded(path: str, taught: Taught | None) -> bool:
+    return (path + "/").startswith(_DEV_RECORD) or _is_taught(path, taught, "ignore")
+
+
+def _is_taught(path: str, taught: Taught | None, lesson: str) -> bool:
+    return taught is not None and any(matches(glob, path) for glob in taught.get(lesson, ()))
