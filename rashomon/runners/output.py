@@ -2,14 +2,32 @@
 
 from __future__ import annotations
 
-from rashomon.runners.runner import Match, Summary
+from rashomon.runners.formats import summarise
+from rashomon.runners.runner import BUILD, FAIL, Match, Summary
+from rashomon.runners.terminal import plain_end
 
 
 def read(match: Match, text: str) -> Summary:
     """What the output of this run says."""
-    return Summary()
+    layout = match.runner.build_output if match.kind == BUILD else match.runner.output
+    text, cut = plain_end(text)
+    summary = summarise(layout, text)
+    if layout.refine:
+        layout.refine(summary, text, match.arguments)
+    return _of_the_end_only(summary) if cut else summary
 
 
 def read_any(text: str) -> Summary:
     """What output says when its runner is unknown."""
-    return Summary()
+    from rashomon.runners.unknown import guess  # it loads every family
+
+    text, cut = plain_end(text)
+    return _of_the_end_only(guess(text)) if cut else guess(text)
+
+
+def _of_the_end_only(summary: Summary) -> Summary:
+    """The caller takes the output for whole, so drop what only the whole output could show."""
+    if summary.says != FAIL and not summary.closing:
+        summary.says = ""
+    summary.ended = summary.failing_complete = False
+    return summary

@@ -2,10 +2,24 @@
 
 from __future__ import annotations
 
-PROGRAMS: dict[str, str] = {"pytest": "python", "python": "python"}
+_BY_FAMILY = {
+    "go": "go gotestsum gofmt gofumpt goimports golangci-lint staticcheck",
+    "javascript": "jest react-scripts vitest mocha _mocha playwright ava cypress",
+    "javascript_runtimes": "node tsx bun deno",
+    "javascript_tools": "tsc tsgo vue-tsc vite next webpack astro tsup svelte-check eslint biome prettier oxlint",
+    "python": "pytest py.test unittest manage.py django-admin django python tox nox coverage",
+    "python_tools": "mypy dmypy pyright basedpyright ty compileall py_compile ruff black isort flake8 pyflakes "
+    "pycodestyle pylint",
+    "rust": "cargo rustfmt",
+}
+# Each program, with the module of families/ that holds its entries.
+PROGRAMS = {program: family for family, programs in _BY_FAMILY.items() for program in programs.split()}
 
 
 def program_name(word: str) -> str:
     """The name to look up in PROGRAMS for a command's first word: `.venv/bin/python3.12` gives `python`."""
-    name = word.rpartition("/")[2]
-    return "python" if name.rstrip("0123456789.") in ("python", "pypy") else name
+    name = word.rpartition("/")[2].partition("@")[0]  # npx and uvx take `jest@29`
+    unversioned = name.rstrip("0123456789.").removesuffix("-")
+    if unversioned == "pypy":
+        return "python"
+    return unversioned if unversioned in ("python", "pytest", "php", "ruby", "gcc", "g++", "clang") else name

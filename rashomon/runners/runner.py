@@ -6,6 +6,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from rashomon.runners.arguments import Arguments
+    from rashomon.runners.formats import Format
+
 TEST, BUILD, LINT = "test", "build", "lint"
 PASS, FAIL, EMPTY = "pass", "fail", "empty"
 
@@ -39,11 +42,13 @@ class Runner:
         toolchain: str,
         starts: tuple[str, ...],
         *,
-        read: Callable[[list[str]], Summary],
+        output: Format,
+        build_output: Format | None = None,
         whole: str = "",
         operands: str = "paths",
         everything: str = ".",
         valued: str = "",
+        optional: str = "",
         filters: str = "",
         filter_switches: str = "",
         directory: str = "",
@@ -54,19 +59,22 @@ class Runner:
         no_status: str = "",
         uncaptured: str = "",
         fails_late: str = "",
+        clusters: bool = False,
         stderr: bool = False,
         silent: bool = False,
-        refine: Callable[[Match, list[str], list[str]], Match | None] | None = None,
+        refine: Callable[[Match], Match | None] | None = None,
     ) -> None:
         self.name = name
         self.kind = kind
         self.toolchain = toolchain
         self.starts = starts  # the first words of a command that starts it
-        self.read = read  # from the lines of its output to what they say
+        self.output = output
+        self.build_output = build_output or output  # what it prints when its arguments make it a build
         self.whole = whole or starts[0]  # a plain command that runs all of it
         self.operands = operands  # what its other words are: "paths", "filters" or "other"
         self.everything = everything  # operands that narrow nothing
         self.valued = valued  # flags that take a value and change nothing that we track
+        self.optional = optional  # flags that take the next word as their value unless it is a flag
         self.filters = filters  # flags whose value narrows the run
         self.filter_switches = filter_switches  # flags without a value that narrow it
         self.directory = directory  # flags whose value is the folder that it runs in, or a manifest there
@@ -77,9 +85,10 @@ class Runner:
         self.no_status = no_status  # flags that make it exit 0 whatever it finds
         self.uncaptured = uncaptured  # flags that let a test print the output's last lines
         self.fails_late = fails_late  # flags that can fail the run after a passing summary
+        self.clusters = clusters  # `-xk a` means `-x -k a`
         self.stderr = stderr  # its summary goes to stderr
         self.silent = silent  # it prints nothing when it passes
-        self.refine = refine  # for what flags cannot say; gets the match, the operands and the flags
+        self.refine = refine  # for what lists of flags cannot say
 
 
 class Match:
@@ -87,6 +96,7 @@ class Match:
 
     __slots__ = (
         "runner",
+        "arguments",
         "kind",
         "directory",
         "paths",
@@ -99,8 +109,9 @@ class Match:
         "silent",
     )
 
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, runner: Runner, arguments: Arguments) -> None:
         self.runner = runner
+        self.arguments = arguments
         self.kind = runner.kind  # flags may have changed it
         self.directory = ""  # where a flag moved the run, as typed; "" for the current folder
         self.paths: tuple[str, ...] = ()  # files or folders that narrow the run, as typed

@@ -1,0 +1,187 @@
+"""Go."""
+
+from __future__ import annotations
+
+from rashomon.runners.formats import Format
+from rashomon.runners.runner import BUILD, EMPTY, LINT, PASS, TEST, Match, Runner, Summary
+from rashomon.runners.templates import search
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.runners.arguments import Arguments
+
+BUILD_FLAGS = "-o -p -tags -ldflags -gcflags -asmflags -mod -modfile -buildmode -overlay -pgo -toolexec"
+TEST_FLAGS = (
+    f"{BUILD_FLAGS} -count -timeout -parallel -cpu -shuffle -vet -exec -bench -benchtime -fuzz -fuzztime "
+    "-coverprofile -covermode -coverpkg -cpuprofile -memprofile -trace --count --timeout --tags"
+)
+EVERY_PACKAGE = "./... ... all"
+FINDINGS = ("<word>.go:<n>:<n>: <any>", "vet: <any>")
+MODULE_ERRORS = (
+    "go: cannot find main module<any>",
+    "go: go.mod file not found<any>",
+    "go: updates to go.mod needed<any>",
+    "go: errors parsing <any>",
+    "pattern <word>: <any>",
+)
+
+
+def _count_verbose_tests(summary: Summary, text: str, arguments: Arguments) -> None:
+    """`ok` is also what a package of skipped tests gets. Only `-v` tells them apart."""
+    passed = search(" --- PASS: <word> (<n>s)", text)
+    if passed:
+        outermost = sum("/" not in hit.line for hit in passed)
+        summary.counts = tuple({count: None for count in (outermost, len(passed)) if count})
+    elif summary.says == PASS and ("--- SKIP: " in text or arguments.given("-v")):
+        summary.closing = False
+        if "--- SKIP: " in text:
+            summary.says = EMPTY
+
+
+TEST_OUTPUT = Format(
+    results=("ok <word> <n>s", "ok <word> (cached)", "ok <word> <word> coverage: <any> of statements<any>"),
+    empty=("ok <word> <any>[no tests to run]", "? <word> [no test files]", "no packages to test"),
+    failed=(
+        "FAIL",
+        "FAIL <word> <n>s",
+        "FAIL <word> [<word> failed]",
+        "--- FAIL: <word> (<n>s)",
+        '{"Time":"<word>","Action":"fail",<any>',
+    ),
+    hints=(" --- FAIL: <word> (<n>s)", "panic: <any>", "<word>.go:<n>:<n>: <any>", *MODULE_ERRORS),
+    progress=("=== RUN <word>",),
+    open_ended=True,
+    distinctive=True,
+    refine=_count_verbose_tests,
+)
+GOTESTSUM_OUTPUT = Format(
+    final=("DONE <tally> in <word>s",), hints=("=== FAIL: <any>", "=== Failed", "=== Errors"), distinctive=True
+)
+BUILD_OUTPUT = Format(failed=(*FINDINGS, *MODULE_ERRORS, "package <word> is not in std<any>", "no Go files in <any>"))
+GOLANGCI_OUTPUT = Format(
+    final=("0 issues.",), failed=FINDINGS, hints=("<n> issues:", "* <word>: <n>", "level=error <any>")
+)
+
+
+def _one_folder_by_default(match: Match) -> Match:
+    """Without packages, go takes the current folder and none below it."""
+    if not match.arguments.operands:
+        match.paths = (".",)
+    return match
+
+
+def _lists_without_failing(match: Match) -> Match:
+    match.status_counts = match.fixes
+    return match
+
+
+RUNNERS = (
+    Runner(
+        "go test",
+        TEST,
+        "go",
+        ("go test",),
+        whole="go test ./...",
+        output=TEST_OUTPUT,
+        build_output=BUILD_OUTPUT,
+        everything=EVERY_PACKAGE,
+        valued=TEST_FLAGS,
+        filters="-run --run -test.run -skip --skip",
+        filter_switches="-short --short",
+        directory="-C",
+        not_a_run="-list --list -n",
+        builds="-c",
+        fixes="-update",
+        refine=_one_folder_by_default,
+    ),
+    Runner(
+        "gotestsum",
+        TEST,
+        "go",
+        ("gotestsum",),
+        output=GOTESTSUM_OUTPUT,
+        everything=EVERY_PACKAGE,
+        valued=f"{TEST_FLAGS} -f --format --junitfile --jsonfile",
+        filters="-run -skip",
+        filter_switches="-short",
+        no_status="--watch",
+    ),
+    Runner(
+        "go build",
+        BUILD,
+        "go",
+        ("go build",),
+        whole="go build ./...",
+        output=BUILD_OUTPUT,
+        everything=EVERY_PACKAGE,
+        valued=BUILD_FLAGS,
+        directory="-C",
+        not_a_run="-n",
+        stderr=True,
+        silent=True,
+        refine=_one_folder_by_default,
+    ),
+    Runner(
+        "go vet",
+        LINT,
+        "go",
+        ("go vet",),
+        whole="go vet ./...",
+        output=BUILD_OUTPUT,
+        everything=EVERY_PACKAGE,
+        valued=BUILD_FLAGS,
+        directory="-C",
+        stderr=True,
+        silent=True,
+        refine=_one_folder_by_default,
+    ),
+    Runner(
+        "gofmt",
+        LINT,
+        "go",
+        ("gofmt", "gofumpt", "goimports"),
+        whole="gofmt -l .",
+        output=Format(failed=FINDINGS, hints=("diff <word>.orig <word>",)),
+        valued="-r -local",
+        fixes="-w",
+        silent=True,
+        refine=_lists_without_failing,
+    ),
+    Runner(
+        "go fmt",
+        LINT,
+        "go",
+        ("go fmt", "golangci-lint fmt"),
+        whole="go fmt ./...",
+        output=Format(failed=FINDINGS),
+        everything=EVERY_PACKAGE,
+        fixes_unless="-n -d --diff",
+    ),
+    Runner(
+        "golangci-lint",
+        LINT,
+        "go",
+        ("golangci-lint run",),
+        output=GOLANGCI_OUTPUT,
+        everything=EVERY_PACKAGE,
+        valued="-c --config --timeout --out-format --build-tags -E --enable -D --disable -j --issues-exit-code",
+        filters="--new-from-rev --new-from-merge-base --enable-only",
+        filter_switches="-n --new",
+        fixes="--fix",
+        no_status="--issues-exit-code=0",
+        silent=True,
+    ),
+    Runner(
+        "staticcheck",
+        LINT,
+        "go",
+        ("staticcheck",),
+        whole="staticcheck ./...",
+        output=BUILD_OUTPUT,
+        everything=EVERY_PACKAGE,
+        valued="-checks -f -tags -go",
+        not_a_run="-explain -list-checks",
+        silent=True,
+        refine=_one_folder_by_default,
+    ),
+)

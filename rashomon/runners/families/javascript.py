@@ -1,0 +1,184 @@
+"""Test runners for JavaScript and TypeScript that come as packages."""
+
+from __future__ import annotations
+
+from rashomon.runners.formats import Format
+from rashomon.runners.runner import PASS, TEST, Match, Runner, Summary
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.runners.arguments import Arguments
+
+# What c8, nyc and vitest print after a passing summary.
+LOW_COVERAGE = "ERROR: Coverage for <any> does not meet <any>"
+
+
+def _wait_for_coverage(summary: Summary, text: str, arguments: Arguments) -> None:
+    """vitest checks its thresholds after the summary, and says nothing when they are met."""
+    if "Coverage enabled with" in text or "Coverage report from" in text:
+        summary.ended = False
+
+
+def _need_the_whole_tally(summary: Summary, text: str, arguments: Arguments) -> None:
+    """Playwright lists failures above `3 passed`, so the blank line that opens the tally must be in sight."""
+    before_tally = text.rpartition(" passed (")[0].lstrip("\n")
+    summary.closing = summary.says == PASS and "\n\n" in before_tally
+
+
+JEST_OUTPUT = Format(
+    required=("Test Suites: <tally>",),
+    results=("Tests: <tally>",),
+    ends=("Time: <n><any>",),
+    empty=("No tests found, exiting with code <n>", "No tests found related to files changed <any>"),
+    broken=("Jest: <any>threshold<any>", "Jest: Coverage data for <any> was not found."),
+    hints=("FAIL <file>", "FAIL <file> (<any>)", " ● Test suite failed to run", "● Validation Error:"),
+    distinctive=True,
+)
+VITEST_OUTPUT = Format(
+    required=(" Test Files <tally>",),
+    results=(" Tests <tally>", " Tests no tests"),
+    ends=(" Duration <n><any>",),
+    empty=("No test files found, exiting with code <n>",),
+    broken=(
+        LOW_COVERAGE,
+        " Errors <n> error<any>",
+        "⎯<word> Unhandled Errors ⎯<word>",
+        "⎯<word> Startup Error ⎯<word>",
+    ),
+    hints=(
+        " FAIL <file> > <any>",
+        " FAIL <file> [ <word> ]",
+        " ❯ <file> (<n> <word> | <n> failed<any>",
+        "⎯<word> Failed <word> <n> ⎯<word>",
+    ),
+    distinctive=True,
+    refine=_wait_for_coverage,
+)
+MOCHA_OUTPUT = Format(
+    results=(" <passed> passing (<word>)",),
+    empty=("Error: No test files found<any>",),
+    broken=(LOW_COVERAGE,),
+    failed=(" <n> failing", " Exception during run: <any>"),
+    open_ended=True,
+    distinctive=True,
+)
+PLAYWRIGHT_OUTPUT = Format(
+    results=(" <passed> passed (<word>)", " <skipped> skipped"),
+    empty=("Error: No tests found<any>",),
+    failed=(" <n> failed", " <n> interrupted", " <n> error<any> not a part of any test<any>"),
+    hints=(" ✘ <n> <any>",),
+    doubts=(" <n> did not run", "Timed out waiting <any>"),
+    open_ended=True,
+    refine=_need_the_whole_tally,
+)
+AVA_OUTPUT = Format(
+    results=(" <passed> test<any> passed", " <skipped> test<any> skipped"),
+    failed=(" <n> test<any> failed", " <n> uncaught exception<any>", " <n> unhandled rejection<any>", " ✘ <any>"),
+    open_ended=True,
+    closing=False,
+)
+CYPRESS_OUTPUT = Format(
+    final=(" ✔ All specs passed! <word> <total> <passed> <any>", " ✔ All specs passed! <word> <total> - <any>"),
+    failed=(" ✖ <n> of <n> failed <any>",),
+)
+
+
+def _vitest_subcommands(match: Match) -> Match | None:
+    subcommand = "".join(match.arguments.operands[:1])
+    if subcommand in ("list", "init", "bench"):
+        return None
+    if subcommand in ("watch", "dev"):
+        match.paths, match.status_counts = match.paths[1:], False
+    return match
+
+
+RUNNERS = (
+    Runner(
+        "jest",
+        TEST,
+        "node",
+        ("jest", "react-scripts test"),
+        whole="npx jest",
+        output=JEST_OUTPUT,
+        valued="-c --config -w --maxWorkers --testTimeout --env --testEnvironment --reporters --outputFile --seed "
+        "--coverageDirectory --coverageReporters --collectCoverageFrom --coverageThreshold --workerIdleMemoryLimit",
+        filters="-t --testNamePattern --testPathPattern --testPathPatterns --testPathIgnorePatterns --testMatch "
+        "--shard --selectProjects --ignoreProjects --projects --changedSince",
+        filter_switches="-o --onlyChanged -f --onlyFailures --lastCommit --findRelatedTests",
+        directory="--rootDir",
+        not_a_run="--listTests --showConfig --init --clearCache -v",
+        fixes="-u --updateSnapshot",
+        no_status="--watch --watchAll",
+        fails_late="--coverage --collectCoverage --coverageThreshold",
+        stderr=True,
+    ),
+    Runner(
+        "vitest",
+        TEST,
+        "node",
+        ("vitest", "vitest run", "vitest related"),
+        whole="npx vitest run",
+        output=VITEST_OUTPUT,
+        valued="-c --config --reporter --outputFile --environment --pool --mode --testTimeout --hookTimeout --bail "
+        "--retry --maxWorkers --minWorkers --coverage.provider --coverage.reporter --coverage.include",
+        filters="-t --testNamePattern --project --shard --exclude --dir",
+        filter_switches="--changed",
+        directory="-r --root",
+        not_a_run="-v",
+        fixes="-u --update",
+        no_status="-w --watch --ui",
+        fails_late="--coverage --coverage.*",
+        refine=_vitest_subcommands,
+    ),
+    Runner(
+        "mocha",
+        TEST,
+        "node",
+        ("mocha", "_mocha"),
+        whole="npx mocha",
+        output=MOCHA_OUTPUT,
+        valued="-R --reporter -r --require -t --timeout -s --slow -u --ui -j --jobs --config --retries --extension "
+        "--file --loader --import -n --node-option -O --reporter-option",
+        filters="-g --grep -f --fgrep --ignore --exclude --spec",
+        not_a_run="-V --dry-run --list-reporters --list-interfaces",
+        no_status="-w --watch --pass-on-failing-test-suite",
+    ),
+    Runner(
+        "playwright",
+        TEST,
+        "node",
+        ("playwright test",),
+        whole="npx playwright test",
+        output=PLAYWRIGHT_OUTPUT,
+        valued="-c --config --reporter -j --workers --timeout --retries --repeat-each --trace --output --max-failures",
+        filters="-g --grep --grep-invert --project --shard",
+        filter_switches="--last-failed --only-changed",
+        not_a_run="--list",
+        fixes="-u --update-snapshots",
+        no_status="--ui",
+        fails_late="--fail-on-flaky-tests",
+    ),
+    Runner(
+        "ava",
+        TEST,
+        "node",
+        ("ava",),
+        whole="npx ava",
+        output=AVA_OUTPUT,
+        valued="--config -c --concurrency -T --timeout",
+        filters="-m --match",
+        fixes="-u --update-snapshots",
+        no_status="-w --watch",
+    ),
+    Runner(
+        "cypress",
+        TEST,
+        "node",
+        ("cypress run",),
+        whole="npx cypress run",
+        output=CYPRESS_OUTPUT,
+        operands="other",
+        filters="-s --spec",
+        directory="-P --project",
+    ),
+)

@@ -1,0 +1,149 @@
+"""The test runners and checkers that are built into Node, Bun and Deno."""
+
+from __future__ import annotations
+
+from rashomon.runners.formats import Format
+from rashomon.runners.runner import BUILD, FAIL, LINT, TEST, Runner, Summary
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.runners.arguments import Arguments
+
+NODE_MARKS = ("#", "ℹ")  # of the TAP reporter and the spec reporter
+NODE_COUNTS = ("pass <passed>", "fail <failed>", "cancelled <failed>")
+
+
+def _name_bun_files(summary: Summary, text: str, arguments: Arguments) -> None:
+    """bun names a file once, in a heading above its tests. Long runs repeat their failures at the end."""
+    if summary.says != FAIL:
+        return
+    heading, files = "", []
+    for line in text.split("\n"):
+        if line.endswith((" tests failed:", " tests skipped:")):
+            break
+        if line.endswith(("js:", "jsx:", "ts:", "tsx:")) and " " not in line:
+            heading = line[:-1]
+        elif line.startswith(("(fail) ", "✗ ", "# Unhandled error between tests")):
+            files.append(heading)
+    summary.failing_files = tuple(dict.fromkeys(file for file in files if file))
+    summary.failing_complete = summary.ended and bool(files) and "bun test v" in text and "" not in files
+
+
+NODE_OUTPUT = Format(
+    results=tuple(f"{mark} {count}" for mark in NODE_MARKS for count in NODE_COUNTS),
+    ends=tuple(f"{mark} duration_ms <n>" for mark in NODE_MARKS),
+    broken=tuple(f"{mark} Error: <any> coverage does not meet threshold <any>" for mark in NODE_MARKS),
+    hints=("not ok <n> - <any>", "✖ failing tests:", "test at <file>:<n>:<n>", " location: '<file>:<n>:<n>'"),
+    distinctive=True,
+)
+BUN_OUTPUT = Format(
+    results=(" <passed> pass", " <failed> fail", " <failed> error", " <failed> errors"),
+    ends=("Ran <n> test<any> across <n> file<any>",),
+    empty=(
+        "No tests found!",
+        'error: regex "<any>" matched 0 tests<any>',
+        "error: 0 test files matching <any>",
+        "The following filters did not match any test files<any>",
+    ),
+    hints=("(fail) <any>", "# Unhandled error between tests"),
+    doubts=("All files | <any>",),  # bun fails a coverage threshold without a word
+    distinctive=True,
+    refine=_name_bun_files,
+)
+DENO_OUTPUT = Format(
+    final=("ok | <tally>", "FAILED | <tally>"),
+    empty=("error: No test modules found",),
+    failed=("error: Test failed<any>", "error: Type checking failed<any>"),
+    hints=("<any> ... FAILED (<word>)", "<any> => <file>:<n>:<n>"),
+    distinctive=True,
+)
+ERROR_LINES = Format(failed=("error: <any>",))
+
+RUNNERS = (
+    Runner(
+        "node --test",
+        TEST,
+        "node",
+        ("node --test", "tsx --test"),
+        output=NODE_OUTPUT,
+        valued="-r --require --import --loader --env-file --test-reporter --test-reporter-destination "
+        "--test-concurrency --test-timeout",
+        filters="--test-name-pattern --test-skip-pattern --test-shard",
+        filter_switches="--test-only",
+        fixes="--test-update-snapshots",
+        no_status="--watch",
+        fails_late="--test-coverage-*",
+    ),
+    Runner(
+        "node --check",
+        BUILD,
+        "node",
+        ("node --check", "node -c"),
+        output=Format(failed=("SyntaxError: <any>",)),
+        stderr=True,
+        silent=True,
+    ),
+    Runner(
+        "bun test",
+        TEST,
+        "node",
+        ("bun test",),
+        output=BUN_OUTPUT,
+        valued="--timeout --preload --rerun-each --reporter --reporter-outfile --coverage-reporter --coverage-dir "
+        "--env-file --seed --max-concurrency",
+        filters="-t --test-name-pattern --filter --path-ignore-patterns --shard",
+        filter_switches="--only --changed",
+        directory="--cwd",
+        fixes="-u --update-snapshots",
+        no_status="--watch",
+        fails_late="--coverage",
+        stderr=True,
+    ),
+    Runner(
+        "bun build",
+        BUILD,
+        "node",
+        ("bun build",),
+        output=Format(final=("Bundled <n> module<any> in <word>",), failed=("error: <any>",)),
+        operands="other",
+        directory="--cwd",
+        no_status="--watch",
+    ),
+    Runner(
+        "deno test",
+        TEST,
+        "deno",
+        ("deno test",),
+        output=DENO_OUTPUT,
+        build_output=ERROR_LINES,
+        valued="-c --config --import-map --reporter --junit-path --seed",
+        filters="--filter",
+        filter_switches="--ignore",
+        builds="--no-run",
+        no_status="--watch",
+    ),
+    Runner("deno check", BUILD, "deno", ("deno check",), output=ERROR_LINES, valued="-c --config", stderr=True),
+    Runner(
+        "deno lint",
+        LINT,
+        "deno",
+        ("deno lint",),
+        output=Format(
+            failed=("Found <n> problem<any>", "error[<word>]: <any>"), final=("Checked <n> file<any>",), closing=False
+        ),
+        valued="-c --config",
+        fixes="--fix",
+        stderr=True,
+    ),
+    Runner(
+        "deno fmt",
+        LINT,
+        "deno",
+        ("deno fmt",),
+        whole="deno fmt --check",
+        output=Format(failed=("error: <any>",), results=("Checked <n> file<any>",), open_ended=True),
+        valued="-c --config",
+        fixes_unless="--check",
+        stderr=True,
+    ),
+)

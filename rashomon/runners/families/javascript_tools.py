@@ -1,0 +1,211 @@
+"""Compilers, bundlers, linters and formatters for JavaScript and TypeScript."""
+
+from __future__ import annotations
+
+from rashomon.runners.formats import Format
+from rashomon.runners.runner import BUILD, LINT, Match, Runner
+
+TYPE_ERRORS = ("<any>): error TS<n>: <any>", "<word> - error TS<n>: <any>", "error TS<n>: <any>")
+
+TSC_OUTPUT = Format(
+    failed=(*TYPE_ERRORS, "Found <n> error<any> in the same file<any>", "Errors Files"),
+    hints=("Found <n> error<any> in <any>",),
+    distinctive=True,
+)
+VITE_OUTPUT = Format(
+    results=("✓ built in <any>",),
+    failed=("error during build:", "✗ Build failed in <any>", "x Build failed in <any>"),
+    progress=("vite v<word> building <any>",),
+    open_ended=True,  # a plugin or a second bundle can fail after `built in`
+)
+NEXT_OUTPUT = Format(
+    # `Compiled successfully` comes before the type check and the pages. The legend of routes comes last.
+    final=("<word> (Static) <any>", "<word> (SSG) <any>", "<word> (Dynamic) <any>", "<word> (Server) <any>"),
+    failed=(
+        "Failed to compile.",
+        "Failed to type check.",
+        "> Build error occurred",
+        "> Build failed because of <any>",
+        "Error occurred prerendering page <any>",
+        "Type error: <any>",
+        "<any>build worker exited with code: <any>",
+    ),
+)
+WEBPACK_OUTPUT = Format(
+    results=("webpack <any>compiled successfully<any>", "webpack <any>compiled with <n> warning<any>"),
+    failed=("<any>compiled with <n> error<any>", "ERROR in <any>"),
+    open_ended=True,
+    closing=False,  # each configuration gets its own line
+)
+ESLINT_OUTPUT = Format(
+    results=("✖ <n> <word> (0 errors, <any>)", "✔ No ESLint warnings or errors"),
+    failed=(" <n>:<n> error <any>", "ESLint found too many warnings<any>", "Oops! Something went wrong!<any>"),
+    hints=("✖ <n> <word> (<n> error<any>)", "<n>:<n> Error: <any>"),
+    open_ended=True,
+)
+BIOME_OUTPUT = Format(
+    results=("Checked <n> <word> in <any>",),
+    failed=("Found <n> error<any>", " × Some <word> were emitted <any>", " × No files were processed <any>"),
+    open_ended=True,
+)
+PRETTIER_OUTPUT = Format(
+    final=("All matched files use Prettier code style!",),
+    failed=("[warn] Code style issues found <any>", "[error] <any>"),
+)
+OXLINT_OUTPUT = Format(
+    results=("Found <n> <word> and 0 errors.",),
+    hints=(
+        "Found <n> <word> and <n> error<any>",
+        " × <any>",
+        " x <word>(<word>): <any>",
+        "<word>:<n>:<n>: error <any>",
+    ),
+    open_ended=True,
+)
+
+
+def _build_mode_takes_projects(match: Match) -> Match:
+    """`tsc -b packages/api/tsconfig.json` covers that folder, not the one file."""
+    if match.arguments.given("-b --build"):
+        folders = [path.rpartition("/")[0] if path.endswith(".json") else path for path in match.paths]
+        match.paths = () if "" in folders or "." in folders else tuple(folders)
+    return match
+
+
+def _only_when_it_checks_or_writes(match: Match) -> Match | None:
+    """Otherwise prettier just prints the formatted file."""
+    return match if match.fixes or match.arguments.given("--check -c -l --list-different") else None
+
+
+RUNNERS = (
+    Runner(
+        "tsc",
+        BUILD,
+        "node",
+        ("tsc", "tsgo", "vue-tsc"),
+        whole="npx tsc --noEmit",
+        output=TSC_OUTPUT,
+        valued="-t --target -m --module --moduleResolution --lib --jsx --outDir --outFile --rootDir --types --baseUrl",
+        directory="-p --project",
+        not_a_run="-v --init --showConfig --listFilesOnly --clean --dry --all --noCheck",
+        no_status="-w --watch",
+        silent=True,
+        refine=_build_mode_takes_projects,
+    ),
+    Runner(
+        "vite build",
+        BUILD,
+        "node",
+        ("vite build",),
+        whole="npx vite build",
+        output=VITE_OUTPUT,
+        valued="-c --config -m --mode --outDir --base --target -l --logLevel",
+        no_status="-w --watch",
+    ),
+    Runner("next build", BUILD, "node", ("next build",), whole="npx next build", output=NEXT_OUTPUT),
+    Runner(
+        "webpack",
+        BUILD,
+        "node",
+        ("webpack",),
+        whole="npx webpack",
+        output=WEBPACK_OUTPUT,
+        operands="other",
+        not_a_run="-v",
+        no_status="-w --watch",
+        refine=lambda match: None if {"serve", "watch", "info", "init"} & set(match.arguments.operands) else match,
+    ),
+    Runner(
+        "astro build",
+        BUILD,
+        "node",
+        ("astro build",),
+        whole="npx astro build",
+        output=Format(final=("<word> [build] Complete!",), hints=("<word> [ERROR] <any>",)),
+        operands="other",
+        directory="--root",
+    ),
+    Runner(
+        "tsup",
+        BUILD,
+        "node",
+        ("tsup",),
+        whole="npx tsup",
+        output=Format(failed=(*TYPE_ERRORS, "<word> Build failed", "DTS Build error")),
+        operands="other",
+        no_status="--watch",
+    ),
+    Runner(
+        "svelte-check",
+        BUILD,
+        "node",
+        ("svelte-check",),
+        whole="npx svelte-check",
+        output=Format(final=("svelte-check found 0 errors <any>",), hints=("svelte-check found <n> error<any>",)),
+        operands="other",
+        no_status="--watch",
+        fails_late="--fail-on-warnings",
+    ),
+    Runner(
+        "eslint",
+        LINT,
+        "node",
+        ("eslint",),
+        whole="npx eslint .",
+        output=ESLINT_OUTPUT,
+        valued="-c --config --ext -f --format --max-warnings --rule --ignore-path --cache-location -o --output-file",
+        filters="--ignore-pattern",
+        not_a_run="-v --init --print-config --env-info --inspect-config",
+        fixes="--fix",
+        fails_late="--max-warnings",
+        silent=True,
+    ),
+    Runner(
+        "next lint",
+        LINT,
+        "node",
+        ("next lint",),
+        whole="npx next lint",
+        output=ESLINT_OUTPUT,
+        valued="--max-warnings",
+        filters="--file --dir -d",
+        fixes="--fix",
+        fails_late="--max-warnings",
+    ),
+    Runner(
+        "biome",
+        LINT,
+        "node",
+        ("biome check", "biome lint", "biome format", "biome ci"),
+        whole="npx biome check",
+        output=BIOME_OUTPUT,
+        valued="--config-path --max-diagnostics --diagnostic-level --reporter --colors",
+        filters="--only --skip",
+        filter_switches="--changed --staged",
+        fixes="--write --fix --apply --apply-unsafe",
+        fails_late="--error-on-warnings",
+    ),
+    Runner(
+        "prettier",
+        LINT,
+        "node",
+        ("prettier",),
+        whole="npx prettier --check .",
+        output=PRETTIER_OUTPUT,
+        valued="--config --ignore-path --parser --plugin --log-level --print-width --tab-width",
+        fixes="--write -w",
+        refine=_only_when_it_checks_or_writes,
+    ),
+    Runner(
+        "oxlint",
+        LINT,
+        "node",
+        ("oxlint",),
+        whole="npx oxlint",
+        output=OXLINT_OUTPUT,
+        valued="-c --config -D --deny -A --allow -W --warn -f --format --max-warnings",
+        not_a_run="--rules --init --print-config",
+        fixes="--fix --fix-suggestions --fix-dangerously",
+        fails_late="--max-warnings --deny-warnings",
+    ),
+)

@@ -1,0 +1,194 @@
+"""Python's test runners."""
+
+from __future__ import annotations
+
+from rashomon.runners.formats import Format
+from rashomon.runners.runner import BUILD, LINT, TEST, Match, Runner
+
+PYTEST_TALLIES = ("<tally> in <n>s", "<tally> in <n>s (<word>)", "=<word> <tally> in <n>s <any>=")
+PYTEST_OUTPUT = Format(
+    final=(*PYTEST_TALLIES, "=<word> <tally> in <n> seconds <any>="),
+    empty=("no tests ran in <n>s", "=<word> no tests ran in <n>s <any>="),
+    failed=("=<word> FAILURES =<word>", "=<word> ERRORS =<word>"),
+    broken=(
+        "FAIL Required test coverage of <any>",
+        "ERROR: Coverage failure: <any>",
+        "!<word> KeyboardInterrupt !<word>",
+        "!<word> _pytest.outcomes.Exit: <any>",
+        "INTERNALERROR> <any>",
+        "ImportError while loading conftest <any>",
+        "Fatal Python error: <any>",
+    ),
+    hints=(
+        "FAILED <file>::<any>",
+        "ERROR <file>::<any>",
+        "ERROR <file> - <word>Error<any>",
+        "<word>::<word> FAILED [<any>%]",
+        "!<word> Interrupted: <n> error<any>",
+    ),
+    progress=("=<word> test session starts =<word>",),
+    distinctive=True,
+)
+UNITTEST_OUTPUT = Format(
+    results=("Ran <total> test<any> in <n>s",),
+    ends=("OK",),
+    final=("OK (<tally>)",),
+    empty=("NO TESTS RAN<any>",),
+    failed=("FAILED (failures=<any>)", "FAILED (errors=<any>)", "FAILED (<any>unexpected successes=<n>)"),
+    hints=("FAIL: <word> (<word>)<any>", "ERROR: <word> (<word>.<word>)", "<word> (<word>) ... FAIL"),
+    distinctive=True,
+)
+SCRIPT_OUTPUT = Format(
+    results=UNITTEST_OUTPUT.roles["result"],
+    ends=UNITTEST_OUTPUT.roles["end"],
+    final=UNITTEST_OUTPUT.roles["final"] + PYTEST_TALLIES,
+    empty=UNITTEST_OUTPUT.roles["empty"] + PYTEST_OUTPUT.roles["empty"],
+    failed=UNITTEST_OUTPUT.roles["failed"],
+    hints=("AssertionError<any>",),
+)
+TOX_OUTPUT = Format(
+    results=PYTEST_TALLIES,
+    final=(" congratulations :)<any>",),
+    failed=(
+        " evaluation failed :(<any>",
+        " <word>: FAIL code <any>",
+        "<word>: FAIL ✖ in <any>",
+        "ERROR: <word>: commands failed",
+    ),
+    adds_up=True,
+)
+NOX_OUTPUT = Format(
+    results=("nox > Session <any> was successful<any>", "nox > Ran <any> sessions<any>"),
+    failed=("nox > Session <any> failed<any>", "nox > Session <any> aborted<any>", "nox > * <any>: failed<any>"),
+    progress=("nox > Running session <any>",),
+    doubts=("nox > Session <any> skipped<any>", "nox > * <any>: skipped<any>"),
+    open_ended=True,
+)
+
+# What the names of tox environments and nox sessions say about those that run no tests.
+SESSION_KINDS = {
+    LINT: ("lint", "flake8", "ruff", "black", "isort", "format", "fmt", "style", "pre-commit", "pep8", "fix"),
+    BUILD: ("mypy", "pyright", "typ", "build", "package", "pkg"),
+    "": ("doc", "clean", "release", "publish", "dev"),
+}
+
+
+def _session_kind(name: str) -> str:
+    if "test" in name:
+        return TEST
+    return next((kind for kind, words in SESSION_KINDS.items() if any(word in name for word in words)), TEST)
+
+
+def _by_session_names(match: Match) -> Match | None:
+    if match.arguments.operands[:1] in (["list"], ["l"], ["config"], ["c"], ["devenv"], ["d"], ["exec"], ["e"]):
+        return None
+    names = ",".join(match.arguments.values("-e -s --session --sessions"))
+    kinds = {_session_kind(name) for name in names.split(",")}
+    match.kind = next((kind for kind in (TEST, BUILD, LINT) if kind in kinds), "")
+    return match if match.kind else None
+
+
+def _only_test_scripts(match: Match) -> Match | None:
+    script = "".join(match.arguments.operands[:1])
+    name = script.rpartition("/")[2]
+    is_test = name.endswith(".py") and (name.startswith("test_") or name.endswith(("_test.py", "_tests.py")))
+    if match.arguments.given("-c -m") or not (is_test or name in ("test.py", "tests.py", "runtests.py")):
+        return None
+    match.paths = () if name in ("runtests.py", "run_tests.py") else (script,)
+    match.status_counts = False  # a file of test functions exits 0 without calling any of them
+    return match
+
+
+def _with_start_folder(match: Match) -> Match:
+    match.paths += tuple(folder for folder in match.arguments.values("-s --start-directory") if folder != ".")
+    return match
+
+
+RUNNERS = (
+    Runner(
+        "pytest",
+        TEST,
+        "python",
+        ("pytest", "py.test"),
+        output=PYTEST_OUTPUT,
+        valued="-c -n -o -p -r -W --tb --maxfail --durations --durations-min --timeout --rootdir --confcutdir --color "
+        "--capture --junitxml --junit-xml --cov-report --cov-config --cov-fail-under --log-level --log-cli-level "
+        "--numprocesses --dist --basetemp --import-mode --override-ini --reruns --count --ds --html --asyncio-mode "
+        "--hypothesis-seed --hypothesis-profile --show-capture --config-file",
+        filters="-k -m --deselect --ignore --ignore-glob --splits --group --shard-id",
+        filter_switches="--lf --last-failed --sw --stepwise --testmon --picked",
+        not_a_run="-V --collect-only --collectonly --co --fixtures --fixtures-per-test --markers --setup-plan "
+        "--setup-only --cache-show",
+        fixes="--snapshot-update",
+        no_status="-f --looponfail --suppress-tests-failed-exit-code",
+        uncaptured="-s --capture=no --capture=tee-sys",
+        fails_late="--cov --cov-fail-under",
+        optional="--cov",
+        clusters=True,
+    ),
+    Runner(
+        "unittest",
+        TEST,
+        "python",
+        ("unittest", "unittest discover"),
+        whole="python -m unittest",
+        output=UNITTEST_OUTPUT,
+        valued="-s --start-directory -t --top-level-directory --durations",
+        filters="-k -p --pattern",
+        clusters=True,
+        stderr=True,
+        refine=_with_start_folder,
+    ),
+    Runner(
+        "django test",
+        TEST,
+        "python",
+        ("manage.py test", "django-admin test", "django test"),
+        whole="python manage.py test",
+        output=UNITTEST_OUTPUT,
+        valued="-v --verbosity --settings --pythonpath --testrunner -t --top-level-directory",
+        optional="--parallel",
+        filters="-k -p --pattern --tag --exclude-tag",
+        stderr=True,
+    ),
+    Runner(
+        "python test script",
+        TEST,
+        "python",
+        ("python",),
+        whole="python -m pytest",
+        output=SCRIPT_OUTPUT,
+        operands="other",
+        valued="-X -W -c -m",
+        stderr=True,
+        refine=_only_test_scripts,
+    ),
+    Runner(
+        "tox",
+        TEST,
+        "python",
+        ("tox", "tox run", "tox r", "tox run-parallel", "tox p"),
+        output=TOX_OUTPUT,
+        valued="--workdir -x --override --installpkg --result-json",
+        optional="-p --parallel",
+        filters="-e -m -f -k",
+        directory="-c --conf --root",
+        not_a_run="-l -a --listenvs --listenvs-all --showconfig --notest",
+        clusters=True,
+        refine=_by_session_names,
+    ),
+    Runner(
+        "nox",
+        TEST,
+        "python",
+        ("nox",),
+        output=NOX_OUTPUT,
+        operands="filters",
+        valued="--envdir --report -db --default-venv-backend",
+        filters="-s -e --session --sessions -k --keywords -t --tags -p --python",
+        directory="-f --noxfile",
+        not_a_run="-l --list --list-sessions --install-only",
+        stderr=True,
+        refine=_by_session_names,
+    ),
+)

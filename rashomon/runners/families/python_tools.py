@@ -1,0 +1,169 @@
+"""Python's type checkers, linters and formatters."""
+
+from __future__ import annotations
+
+from rashomon.runners.formats import Format
+from rashomon.runners.runner import BUILD, LINT, Match, Runner
+
+ALL_CHECKS_PASSED = "All checks passed!"
+FINDING = "<word>:<n>:<n>: <any>"
+
+MYPY_OUTPUT = Format(
+    final=("Success: no issues found in <any>", "Found <failed> error<any> in <n> file<any>"),
+    failed=("<word>: error: <any>",),
+)
+PYRIGHT_OUTPUT = Format(
+    final=("0 errors, <n> warning<any>",),
+    failed=("<n> error, <n> warning<any>", " <word>:<n>:<n> - error: <any>"),
+    results=("<failed> errors, <n> warning<any>",),
+)
+RUFF_OUTPUT = Format(
+    final=(ALL_CHECKS_PASSED, "Found <n> error<any> (<n> fixed, 0 remaining)."),
+    hints=(
+        "Found <n> error<any>",
+        "[*] <n> fixable with <any>",
+        "No fixes available <any>",
+        " --> <word>:<n>:<n>",
+        FINDING,
+    ),
+)
+REFORMAT_OUTPUT = Format(
+    final=(
+        "<n> <word> already formatted",
+        "<n> <word> left unchanged<any>",
+        "<n> <word> would be left unchanged.",
+        "<n> <word> reformatted<any>",
+    ),
+    failed=(
+        "<n> <word> would be reformatted<any>",
+        "Would reformat: <any>",
+        "would reformat <any>",
+        "<any> failed to reformat.",
+        "<any> would fail to reformat.",
+        "error: Failed to parse <any>",
+    ),
+)
+
+
+def _unless_it_only_shows(match: Match) -> Match:
+    """With `--diff` alone, black and isort print what they would change and exit 0."""
+    match.status_counts = match.fixes or bool(match.arguments.given("--check --check-only -c"))
+    return match
+
+
+RUNNERS = (
+    Runner(
+        "mypy",
+        BUILD,
+        "python",
+        ("mypy", "dmypy run", "dmypy check"),
+        whole="mypy .",
+        output=MYPY_OUTPUT,
+        valued="--config-file --python-version --cache-dir --follow-imports --platform --python-executable "
+        "--disable-error-code --enable-error-code",
+        filters="-p --package -m --module -c --exclude",
+        not_a_run="-V",
+    ),
+    Runner(
+        "pyright",
+        BUILD,
+        "python",
+        ("pyright", "basedpyright"),
+        output=PYRIGHT_OUTPUT,
+        valued="--level --pythonversion --pythonpath --pythonplatform --venvpath",
+        directory="-p --project",
+        not_a_run="--createstub",
+        no_status="-w --watch",
+        fails_late="--warnings",
+    ),
+    Runner(
+        "ty",
+        BUILD,
+        "python",
+        ("ty check",),
+        output=Format(final=(ALL_CHECKS_PASSED,), failed=("error[<word>]<any>", "<word>:<n>:<n>: error[<any>")),
+        valued="--python --python-version --output-format --ignore --warn --error",
+        directory="--project",
+        no_status="--exit-zero -W --watch",
+    ),
+    Runner(
+        "py_compile",
+        BUILD,
+        "python",
+        ("compileall", "py_compile"),
+        whole="python -m compileall -q .",
+        output=Format(failed=("SyntaxError: <any>", "Sorry: <word>Error: <any>", "*** Error compiling <any>")),
+        valued="-j -x -d -r",
+        silent=True,
+    ),
+    Runner(
+        "ruff",
+        LINT,
+        "python",
+        ("ruff check",),
+        output=RUFF_OUTPUT,
+        valued="--config --output-format --target-version --line-length --extend-select --cache-dir -o --output-file",
+        filters="--select --ignore --exclude --extend-exclude",
+        not_a_run="--show-settings --show-files",
+        fixes="--fix --fix-only --add-noqa",
+        no_status="--exit-zero -e --fix-only --add-noqa -w --watch",
+        fails_late="--exit-non-zero-on-fix",
+    ),
+    Runner(
+        "ruff format",
+        LINT,
+        "python",
+        ("ruff format",),
+        whole="ruff format --check",
+        output=REFORMAT_OUTPUT,
+        valued="--config --target-version --line-length --exclude",
+        fixes_unless="--check --diff",
+    ),
+    Runner(
+        "black",
+        LINT,
+        "python",
+        ("black",),
+        whole="black --check .",
+        output=REFORMAT_OUTPUT,
+        valued="-l --line-length -t --target-version --config --exclude --extend-exclude",
+        fixes_unless="--check --diff",
+        stderr=True,
+        refine=_unless_it_only_shows,
+    ),
+    Runner(
+        "isort",
+        LINT,
+        "python",
+        ("isort",),
+        whole="isort --check .",
+        output=Format(failed=("ERROR: <any> Imports are incorrectly sorted<any>",)),
+        valued="--profile -l --line-length --settings-path --skip",
+        fixes_unless="--check --check-only -c --diff",
+        stderr=True,
+        silent=True,
+        refine=_unless_it_only_shows,
+    ),
+    Runner(
+        "flake8",
+        LINT,
+        "python",
+        ("flake8", "pyflakes", "pycodestyle"),
+        output=Format(failed=(FINDING,)),
+        valued="--config --max-line-length --max-complexity --format -j --jobs --extend-ignore",
+        filters="--select --ignore --exclude",
+        no_status="--exit-zero",
+        silent=True,
+    ),
+    Runner(
+        "pylint",
+        LINT,
+        "python",
+        ("pylint",),
+        whole="pylint .",
+        output=Format(final=("Your code has been rated at 10.00/10<any>",), failed=(FINDING,)),
+        valued="--rcfile -j --jobs -d --disable -e --enable --fail-under -f --output-format",
+        not_a_run="--list-msgs --generate-rcfile --generate-toml-config",
+        no_status="--exit-zero",
+    ),
+)

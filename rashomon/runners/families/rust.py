@@ -1,0 +1,120 @@
+"""Rust."""
+
+from __future__ import annotations
+
+from rashomon.runners.formats import Format
+from rashomon.runners.runner import BUILD, LINT, TEST, Runner, Summary
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.runners.arguments import Arguments
+
+VALUED = "-F --features -j --jobs --target --target-dir --profile --color --message-format --config -Z"
+TARGETS = "-p --package --exclude --bin --test --example --bench"
+TARGET_SWITCHES = "--lib --bins --doc --examples --benches"
+DIRECTORY = "--manifest-path -C"
+NO_BUILD = ("error: could not compile <any>", "error[E<n>]: <any>", "error: failed to run custom build command <any>")
+
+
+def _doubt_a_run_that_goes_on(summary: Summary, text: str, arguments: Arguments) -> None:
+    """With --no-fail-fast a green binary can come last, and only stderr ends with the failure."""
+    shows_stderr = "   Doc-tests " in text or "     Running " in text
+    if arguments.given("--no-fail-fast") and not shows_stderr:
+        summary.closing = False
+
+
+TEST_OUTPUT = Format(
+    results=("test result: <word>. <tally>; finished in <n>s",),
+    failed=(
+        *NO_BUILD,
+        "test result: FAILED. <any>",
+        "error: test failed, to rerun pass <any>",
+        "error: doctest failed, to rerun pass <any>",
+        "error: <n> <word> failed:",
+    ),
+    hints=("test <any> ... FAILED", " process didn't exit successfully: <any>"),
+    progress=("running <n> test<any>",),
+    open_ended=True,
+    distinctive=True,
+    refine=_doubt_a_run_that_goes_on,
+)
+NEXTEST_OUTPUT = Format(
+    final=(" Summary [<any>] <word> <word> run: <tally>",),
+    failed=(*NO_BUILD, "error: test run failed"),
+    hints=(" FAIL [<any>s] <any>",),
+    distinctive=True,
+)
+BUILD_OUTPUT = Format(final=(" Finished <any> target(s) in <any>",), failed=NO_BUILD, hints=("error: <any>",))
+
+RUNNERS = (
+    Runner(
+        "cargo test",
+        TEST,
+        "cargo",
+        ("cargo test", "cargo t"),
+        output=TEST_OUTPUT,
+        build_output=BUILD_OUTPUT,
+        operands="filters",
+        valued=f"{VALUED} --test-threads --format",
+        filters=f"{TARGETS} --skip",
+        filter_switches=f"{TARGET_SWITCHES} --ignored",
+        directory=DIRECTORY,
+        not_a_run="--list",
+        builds="--no-run",
+        clusters=True,
+    ),
+    Runner(
+        "cargo nextest",
+        TEST,
+        "cargo",
+        ("cargo nextest run", "cargo nextest r"),
+        output=NEXTEST_OUTPUT,
+        build_output=BUILD_OUTPUT,
+        operands="filters",
+        valued=f"{VALUED} -P --test-threads --retries --cargo-profile --status-level --final-status-level --no-tests "
+        "--failure-output --success-output --run-ignored",
+        filters=f"{TARGETS} -E --filterset --filter-expr --partition --skip",
+        filter_switches=TARGET_SWITCHES,
+        directory=DIRECTORY,
+        builds="--no-run",
+        clusters=True,
+        stderr=True,
+    ),
+    *(
+        Runner(
+            f"cargo {command}",
+            kind,
+            "cargo",
+            (f"cargo {command}", *aliases),
+            output=BUILD_OUTPUT,
+            operands="other",
+            valued=f"{VALUED} -D -W -A",
+            filters=TARGETS,
+            filter_switches=TARGET_SWITCHES,
+            directory=DIRECTORY,
+            not_a_run="--explain",
+            fixes="--fix",
+            clusters=True,
+            stderr=True,
+            silent=True,
+        )
+        for command, kind, aliases in (
+            ("build", BUILD, ["cargo b"]),
+            ("check", BUILD, ["cargo c"]),
+            ("clippy", LINT, []),
+        )
+    ),
+    Runner(
+        "cargo fmt",
+        LINT,
+        "cargo",
+        ("cargo fmt", "rustfmt"),
+        whole="cargo fmt --check",
+        output=Format(failed=("Diff in <any>", "error: <any>")),
+        valued="--edition --config --config-path",
+        filters="-p --package",
+        directory=DIRECTORY,
+        fixes_unless="--check",
+        silent=True,
+    ),
+)

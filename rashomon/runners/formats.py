@@ -1,0 +1,148 @@
+"""How a runner's output is laid out, and the one reader that turns such a description into a Summary."""
+
+from __future__ import annotations
+
+from rashomon.runners.runner import EMPTY, FAIL, PASS, Summary
+from rashomon.runners.templates import Hit, search
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from rashomon.runners.arguments import Arguments
+
+    Templates = tuple[str, ...]
+    Run = list[tuple[str, Hit]]  # the lines of one run, each with its role
+
+
+class Format:
+    """The lines that tell how a run went, as templates (see templates.py), by their role.
+
+    A pass or an empty run counts only once a line ends the run: one of `final`, `empty` or `ends`. Some runners have
+    no last line (`open_ended`); there each line speaks for its own part of the run.
+    """
+
+    def __init__(
+        self,
+        *,
+        results: Templates = (),
+        final: Templates = (),
+        required: Templates = (),
+        empty: Templates = (),
+        ends: Templates = (),
+        failed: Templates = (),
+        broken: Templates = (),
+        hints: Templates = (),
+        progress: Templates = (),
+        doubts: Templates = (),
+        open_ended: bool = False,
+        adds_up: bool = False,
+        closing: bool = True,
+        distinctive: bool = False,
+        refine: Callable[[Summary, str, Arguments], None] | None = None,
+    ) -> None:
+        self.roles = {
+            "result": results,  # says what its counts say; without counts, a pass
+            "final": final,  # a result that ends the run
+            "required": required,  # a tally of files, without which the results prove no pass
+            "empty": empty,
+            "end": ends,  # ends the run and says nothing more
+            "failed": failed,
+            "broken": broken,  # a failure that lies in no test file: a crash, a coverage threshold
+            "hint": hints,  # a failure unless a pass follows, since a test may log such a line or be retried
+            "progress": progress,  # the run goes on, so what came before was not its end
+            "doubt": doubts,  # a passing summary proves nothing beside such a line
+        }
+        self.open_ended = open_ended
+        self.adds_up = adds_up  # a result is printed for each module; otherwise the last is the runner's own
+        self.closing = closing  # a failed run never ends with lines that read as a pass
+        self.distinctive = distinctive  # safe to look for in the output of an unknown program
+        self.refine = refine  # for what templates cannot say; changes the summary
+
+
+def summarise(layout: Format, text: str, guessing: bool = False) -> Summary:
+    """What `text` says. When `guessing` the runner, lines that any program might print are left out."""
+    lines = [
+        (role, hit)
+        for role, templates in layout.roles.items()
+        if not (guessing and role == "hint")
+        for template in templates
+        for hit in search(template, text)
+    ]
+    lines.sort(key=lambda line: line[1].position)
+    runs, rest = _split(layout, lines)
+    judged = [_judge(layout, run) for run in runs]
+    rest_says, rest_passed = _judge(layout, rest)
+    said = {says for says, _ in judged}
+    roles = {role for role, _ in lines}
+    finished = bool(runs) and not any(role in ("result", "required", "progress") for role, _ in rest)
+
+    summary = Summary()
+    if FAIL in said or roles & {"failed", "broken"} or (rest_says == FAIL and not guessing):
+        summary.says = FAIL
+    elif finished and "doubt" not in roles and not (layout.roles["required"] and "" in said):
+        summary.says = PASS if PASS in said else EMPTY if EMPTY in said else ""
+    summary.ended = finished and not layout.open_ended
+    # In the cut output of an open-ended run, an earlier part may have had tests.
+    summary.closing = layout.closing and (summary.says == PASS or (summary.says == EMPTY and summary.ended))
+    summary.counts = with_sum([passed for _, passed in judged] + [0 if guessing else rest_passed])
+    if summary.says == FAIL:
+        _name_failing_files(summary, layout, lines)
+    return summary
+
+
+def with_sum(counts: list[int]) -> tuple[int, ...]:
+    counts = [count for count in counts if count]
+    return (*counts, sum(counts)) if len(counts) > 1 else tuple(counts)
+
+
+def _split(layout: Format, lines: Run) -> tuple[list[Run], Run]:
+    """The runs that ended (a script may start the runner several times), and the lines after the last of them."""
+    runs: list[Run] = []
+    rest: Run = []
+    for role, hit in lines:
+        rest.append((role, hit))
+        ends = role in ("final", "end") or (role == "empty" and not layout.adds_up)
+        if ends or (layout.open_ended and role == "result"):
+            # An end with nothing before it is a cut run only at the start; later it is another program's line.
+            if role != "end" or len(rest) > 1 or not runs:
+                runs.append(rest)
+            rest = []
+    return runs, rest
+
+
+def _judge(layout: Format, run: Run) -> tuple[str, int]:
+    """What one run says, and how many tests passed in it."""
+    results = [hit for role, hit in run if role in ("result", "final", "required")]
+    if not layout.adds_up:
+        results = list({hit.template: hit for hit in results}.values())
+    of_tests = [hit for hit in results if hit.template not in layout.roles["required"]]
+    counted = [hit for hit in of_tests if hit.counts]
+    if any("passed" in hit.counts for hit in counted):
+        passed = _sum("passed", counted)
+    else:
+        passed = max(0, _sum("total", counted) - _sum("skipped", counted) - _sum("failed", counted))
+    roles = {role for role, _ in run}
+    if _sum("failed", results) or ("hint" in roles and not results):
+        return FAIL, passed
+    if "empty" in roles and not passed:
+        return EMPTY, 0
+    lacks_a_line = layout.roles["required"] and "required" not in roles
+    if not of_tests or lacks_a_line or (counted and not any(hit.counts.keys() - {"failed"} for hit in counted)):
+        return "", passed
+    return (EMPTY if counted and not passed else PASS), passed
+
+
+def _sum(name: str, hits: list[Hit]) -> int:
+    return sum(hit.counts.get(name, 0) for hit in hits)
+
+
+def _name_failing_files(summary: Summary, layout: Format, lines: Run) -> None:
+    naming = [hit for _, hit in lines if hit.file]
+    summary.failing_files = tuple(dict.fromkeys(hit.file for hit in naming))
+    if layout.roles["required"]:
+        named, failures = len(summary.failing_files), [hit for role, hit in lines if role == "required"]
+    else:
+        named, failures = len({hit.line for hit in naming}), [hit for _, hit in lines]
+    broken = any(role == "broken" for role, _ in lines)
+    summary.failing_complete = summary.ended and not broken and 0 < _sum("failed", failures) <= named

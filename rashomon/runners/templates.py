@@ -1,0 +1,106 @@
+"""Find the lines of a text that fit a template. This stands in for `re`, whose import alone takes 5 ms.
+
+A template is a whole line, with one space for each run of blanks. It matches at the margin only, unless it starts with
+a space. Each gap runs to the first place where the text after it stands:
+
+    <any>                                anything, or nothing
+    <word>, <file>                       one word; a <file> holds a failing test
+    <n>                                  a number, such as 3 or 0.25
+    <passed> <failed> <skipped> <total>  a count of tests
+    <tally>                              counts with their names, such as `1 failed, 2 passed` or `Failures: 0`
+"""
+
+from __future__ import annotations
+
+LONGEST_LINE = 2000
+COUNT_NAMES = {
+    "passed": "pass passed passing xpassed",
+    "failed": "fail failed failing failure failures error errors errored cancelled invalid interrupted timed",
+    "skipped": "skip skips skipped pending ignored todo excluded incomplete",
+    "total": "test tests total example examples run runs doctest doctests property properties",
+}
+_MEANINGS = {word: name for name, words in COUNT_NAMES.items() for word in words.split()}
+
+
+class Hit:
+    """A line that fits a template."""
+
+    __slots__ = ("template", "position", "line", "counts", "file")
+
+    def __init__(self, template: str, position: int, line: str) -> None:
+        self.template = template
+        self.position = position
+        self.line = line
+        self.counts: dict[str, int] = {}
+        self.file = ""
+
+
+def search(template: str, text: str) -> list[Hit]:
+    """Each line of `text` that fits, in order."""
+    first, *rest = template.lstrip().split("<")
+    gaps = [(name, after) for name, _, after in (piece.partition(">") for piece in rest)]
+    # Looking for the longest fixed word first keeps nearly all of the work inside str.find.
+    clue = max(" ".join([first, *(after for _, after in gaps)]).split(), key=len)
+    hits = []
+    found = text.find(clue)
+    while found >= 0:
+        start = text.rfind("\n", 0, found) + 1
+        end = text.find("\n", found)
+        end = len(text) if end < 0 else end
+        if end - start <= LONGEST_LINE and (template[0] == " " or not text[start].isspace()):
+            hit = Hit(template, start, " ".join(text[start:end].split()))
+            if hit.line.startswith(first) and _fill(hit, len(first), gaps):
+                hits.append(hit)
+        found = text.find(clue, end)
+    return hits
+
+
+def _fill(hit: Hit, start: int, gaps: list[tuple[str, str]]) -> bool:
+    """Whether the rest of the line fits the gaps, whose values go into `hit`."""
+    line = hit.line
+    for number, (name, after) in enumerate(gaps, 1):
+        if number < len(gaps):
+            end = line.find(after, start)
+        else:
+            end = len(line) - len(after) if line.endswith(after) else -1
+        if end < start or not _take(hit, name, line[start:end]):
+            return False
+        start = end + len(after)
+    return start == len(line)
+
+
+def _take(hit: Hit, name: str, value: str) -> bool:
+    if name == "any":
+        return True
+    if name == "n":
+        return value.replace(".", "", 1).isdecimal()
+    if name == "tally":
+        return _take_tally(hit, value)
+    if name in COUNT_NAMES:
+        if _is_count(value):
+            hit.counts[name] = int(value)
+        return name in hit.counts
+    if name == "file":
+        hit.file = value
+    return bool(value) and " " not in value
+
+
+def _take_tally(hit: Hit, tally: str) -> bool:
+    for part in tally.replace("|", ",").replace(";", ",").split(","):
+        words = part.partition("(")[0].replace(":", " ").replace("=", " ").lower().split()
+        numbers = [word for word in words if _is_count(word)]
+        if not numbers or len(words) > 6 or not (_is_count(words[0]) or _is_count(words[-1])):
+            return False
+        meanings = {_MEANINGS.get(word) for word in words}
+        if "expected" in words or "subtests" in words and "failed" not in meanings:
+            continue  # expected failures are no failures, and passing subtests are no further tests
+        for name in ("failed", "skipped", "passed", "total"):
+            if name in meanings:
+                hit.counts[name] = hit.counts.get(name, 0) + int(numbers[0])
+                break
+    hit.counts.setdefault("total", 0)  # so that `3 deselected` is a tally too, of no tests
+    return True
+
+
+def _is_count(word: str) -> bool:
+    return word.isdecimal() and len(word) < 10
