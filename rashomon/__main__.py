@@ -1,14 +1,28 @@
-"""Where every process starts. What runs on each tool call is dispatched before argparse is imported."""
+"""Where every process starts. What runs on each tool call is dispatched before argparse is imported.
 
-from __future__ import annotations
+Until `isolate` has run, a project's files could stand in for any module that is not loaded yet. So the imports
+up here are of modules that are built in or already loaded, which leaves out even `__future__`.
+"""
 
+import gc
+import os
 import sys
 
 # The other three are the names that the Go rashomon wrote into settings files.
 HOOK_COMMANDS = ("hook", "post", "probe", "recap")
 
 
+def isolate() -> None:
+    """Drop the working directory and PYTHONPATH from the import path: all that stands before the standard library."""
+    library = os.path.dirname(os.__file__)
+    if library in sys.path:
+        del sys.path[: sys.path.index(library)]
+
+
 def main() -> None:
+    isolate()
+    # Loading modules and records makes many objects and no garbage, so most collections would find nothing.
+    gc.set_threshold(50_000)
     words = sys.argv[1:]
     if words and words[0] in HOOK_COMMANDS and "--help" not in words and "-h" not in words:
         from rashomon import hook

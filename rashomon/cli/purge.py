@@ -1,0 +1,66 @@
+"""`rashomon purge`: detach, then delete all that we wrote."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+
+from rashomon import files
+from rashomon.cli import terminal
+from rashomon.cli.detach import say_what_still_records
+from rashomon.errors import RashomonError
+from rashomon.host import settings as host
+from rashomon.install import edits, entries, hooks, undo
+from rashomon.install.loader import SHEBANG
+from rashomon.install.settingsfile import SettingsFile
+from rashomon.store import purge
+from rashomon.store.home import Store, locate
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-y", "--yes", action="store_true", help="remove without asking")
+    parser.add_argument("--binary", action="store_true", help="also delete the rashomon file that you ran")
+
+
+def run(args: argparse.Namespace) -> int:
+    terminal.refuse_in_agent_session("purge deletes the record", "purge")
+    store, current = Store(locate()), host.settings_path(os.environ)
+    is_ours = hooks.of_install(entries.install_id(store.root))
+    attached = [
+        path
+        for path in dict.fromkeys([current, *undo.read(store)])
+        if any(is_ours(command) for _, command in edits.commands_in(SettingsFile(path).values))
+    ]
+    stored = purge.owned_paths(store) if store.exists() else []
+    program = [_own_file()] if args.binary else []
+    doomed = [*(f"the hook entries in {path}" for path in attached), *stored, *program]
+    if not doomed:
+        if os.path.isdir(store.root) and os.listdir(store.root):
+            raise RashomonError(f"{store.root} is not a rashomon store, so nothing was removed. Check RASHOMON_HOME.")
+        print(f"There is nothing to remove: no hook entries, and no store at {terminal.printable(store.root)}.")
+        return 0
+    print("This removes:", *(f"  {terminal.printable(item)}" for item in doomed), sep="\n")
+    if not args.yes and not terminal.confirm("Remove all of this?", "add --yes"):
+        raise RashomonError("you did not agree, so nothing was removed.")
+    for path in attached:
+        hooks.remove(store, path, is_ours)
+    if stored:
+        purge.remove(store)
+    for path in program:
+        files.remove(path)
+    print("Removed.")
+    if stored and os.path.isdir(store.root) and os.listdir(store.root):
+        print(f"{terminal.printable(store.root)} holds other files, so it stays.")
+    say_what_still_records(current)
+    return 0
+
+
+def _own_file() -> str:
+    path = os.path.abspath(sys.argv[0])
+    if files.read(path, len(SHEBANG)) != SHEBANG or not (files.read(path, 22, -22) or b"").startswith(b"PK\5\6"):
+        raise RashomonError(
+            "--binary deletes the single rashomon file, and this is not it. "
+            "Run `rashomon purge`, then uninstall with the tool that installed it, such as pipx or uv."
+        )
+    return path

@@ -1,0 +1,58 @@
+"""`rashomon watch`: show what installing does, ask, and install."""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from rashomon import __version__
+from rashomon.cli import terminal
+from rashomon.errors import RashomonError
+from rashomon.host import settings as host
+from rashomon.install import consent, copy, hooks
+from rashomon.install.loader import COPY_NAME
+from rashomon.install.settingsfile import SettingsFile
+from rashomon.store.home import Store, locate
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-y", "--yes", action="store_true", help="install without asking")
+    parser.add_argument("--show", action="store_true", help="show what installing does, and write nothing")
+
+
+def run(args: argparse.Namespace) -> int:
+    if not args.show:
+        terminal.refuse_in_agent_session("watch changes what is recorded", "watch")
+    store, settings = Store(locate()), SettingsFile(host.settings_path(os.environ))
+    store.exists()  # A store of a newer format is refused before anything is asked.
+    print(consent.SHORT.strip(), "", *_plan(store, settings), sep="\n")
+    if args.show:
+        print("\nThe entries:")
+        for event, command in hooks.wanted(store).items():
+            print(f"  {event}: {terminal.printable(command)}")
+        print("\nNothing was written.")
+        return 0
+    if sorted(hooks.installed(settings)) != sorted(hooks.wanted(store).items()):
+        settings.check_writable()
+    print()
+    if not args.yes and not terminal.confirm("Install?", "add --yes"):
+        raise RashomonError("you did not agree, so nothing was written.")
+    if not hooks.install(store, settings.path):
+        print(f"rashomon {__version__} is already installed. Nothing changed.")
+        return 0
+    print(f"Installed rashomon {__version__}. Start a new Claude Code session, and use it as usual.")
+    print("`rashomon doctor` checks the install, and `rashomon detach` removes it.")
+    return 0
+
+
+def _plan(store: Store, settings: SettingsFile) -> list[str]:
+    verb = "renews its" if hooks.installed(settings) else "adds"
+    lines = [
+        "Installing:",
+        f"  {verb} {len(host.TIMEOUTS)} hook entries in {settings.path}, and leaves the rest of that file as it is",
+        f"  keeps the record, and a copy of this program ({COPY_NAME}), in {store.root}",
+        f"  runs that copy with {copy.interpreter()}",
+    ]
+    if host.plugin_is_enabled(settings.values):
+        lines.append("  takes over from the rashomon plugin, whose hooks then do nothing")
+    return [terminal.printable(line) for line in lines]

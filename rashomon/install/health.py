@@ -1,0 +1,118 @@
+"""What is installed, and what is wrong with it. Looking writes nothing."""
+
+from __future__ import annotations
+
+import os
+
+from rashomon import __version__
+from rashomon.errors import RashomonError
+from rashomon.host import settings as host
+from rashomon.install import copy, edits, entries, hooks, sources
+from rashomon.install.loader import COPY_NAME
+from rashomon.install.settingsfile import SettingsFile
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from rashomon.store.home import Store
+
+OK, NOTE, FAULT = "ok", "note", "FAULT"
+RUN_WATCH = "Run `rashomon watch` in a terminal."
+
+
+class Finding:
+    """A FAULT keeps sessions from being recorded rightly. A NOTE is worth knowing."""
+
+    def __init__(self, level: str, text: str, fix: str = "") -> None:
+        self.level, self.text, self.fix = level, text, fix
+
+
+class Install:
+    def __init__(self, store: Store) -> None:
+        self.store, self.id = store, entries.install_id(store.root)
+        self.settings_path = host.settings_path(os.environ)
+        self.unreadable = ""
+        self.entries: list[tuple[str, str]] = []
+        self._values: dict[str, Any] = {}
+        try:
+            settings = SettingsFile(self.settings_path)
+            self._values = settings.values
+            self.entries = [entry for entry in hooks.installed(settings) if entries.our_install(entry[1]) == self.id]
+        except RashomonError as error:
+            self.unreadable = str(error)
+        self.plugin = host.plugin_is_enabled(self._values)
+        self.python = entries.pinned_python(self.entries[0][1]) if self.entries else ""
+        self.copy_path = store.path(COPY_NAME)
+        self.copy = copy.inspect(self.copy_path)
+
+    def copy_state(self) -> str:
+        if not self.copy:
+            return "damaged" if os.path.lexists(self.copy_path) else "missing"
+        if self.copy.build == sources.running_build():
+            return "current"
+        return "ahead" if _numbers(self.copy.version) > _numbers(__version__) else "behind"
+
+    def findings(self) -> Iterator[Finding]:
+        yield self._entries()
+        found = {entries.any_install(command) for _, command in edits.commands_in(self._values)}
+        for other in sorted(filter(None, found - {self.id})):
+            fix = f"Set RASHOMON_HOME as it was for that install, or run `rashomon detach --install {other}`."
+            yield Finding(NOTE, f"the settings hold the entries of another install, {other}", fix)
+        if self.entries:
+            yield self._interpreter()
+            yield self._copy()
+        yield from _switches()
+
+    def _entries(self) -> Finding:
+        events = [event for event, _ in self.entries]
+        if self.unreadable:
+            return Finding(FAULT, "the settings do not read", self.unreadable)
+        if not events and self.plugin:
+            return Finding(OK, "the plugin provides the hooks")
+        if not events:
+            return Finding(FAULT, f"no hook entries are installed in {self.settings_path}", RUN_WATCH)
+        uneven = [event for event in host.TIMEOUTS if events.count(event) != 1]
+        if uneven:
+            return Finding(FAULT, f"these events do not have exactly one entry: {', '.join(uneven)}", RUN_WATCH)
+        if dict(self.entries) != entries.commands(self.python, self.copy_path, self.id):
+            return Finding(NOTE, "the hook entries were edited, or written by another version", RUN_WATCH)
+        return Finding(OK, f"{len(events)} hook entries are in {self.settings_path}")
+
+    def _interpreter(self) -> Finding:
+        if not os.path.isfile(self.python) or not os.access(self.python, os.X_OK):
+            return Finding(FAULT, f"the hooks' interpreter is gone: {self.python}", RUN_WATCH)
+        is_this_python = os.path.realpath(self.python) == os.path.realpath(copy.interpreter())
+        if is_this_python and self.copy and not self.copy.has_our_bytecode:
+            return Finding(NOTE, f"{self.python} was upgraded, so the hooks compile on every call", RUN_WATCH)
+        return Finding(OK, f"the hooks run with {self.python}")
+
+    def _copy(self) -> Finding:
+        state = self.copy_state()
+        if not self.copy:
+            return Finding(FAULT, f"the installed copy is {state}: {self.copy_path}", RUN_WATCH)
+        if state == "current":
+            return Finding(OK, "the installed copy is this build")
+        builds = f"{self.copy.version} {self.copy.build[:8]} against {__version__} {sources.running_build()[:8]}"
+        if state == "ahead":
+            return Finding(NOTE, f"the installed copy is newer than this file ({builds})", "Use the newer file.")
+        return Finding(NOTE, f"the installed copy is behind this file ({builds})", RUN_WATCH)
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".") if part.isdigit()]
+
+
+def _switches() -> Iterator[Finding]:
+    """The strongest file that sets a switch decides it."""
+    undecided = list(host.HOOK_SWITCHES)
+    for path in host.settings_layers(os.environ, os.getcwd()):
+        try:
+            values = SettingsFile(path).values
+        except RashomonError:
+            continue  # The client passes over such a file too.
+        for name in [name for name in undecided if name in values]:
+            undecided.remove(name)
+            if values[name] is True:
+                yield Finding(FAULT, f'"{name}" is true in {path}, so the hooks do not run', "Remove that setting.")

@@ -1,0 +1,109 @@
+"""The `__main__` of the installed copy: it imports rashomon from one entry of the zip, the bundle.
+
+zipimport parses a record for every file in Python, and unmarshals each module twice. With one entry for each
+module, that alone costs a hook more than its own work. This file runs before the package can be imported,
+so it imports none of it.
+
+A copy is: the shebang, a checksum line, the bundle's zip header, the bundle, and the rest of the zip.
+A bundle is: the size of the index, the index, and each module's bytecode and source.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+from importlib.machinery import ModuleSpec
+from importlib.util import MAGIC_NUMBER
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType, ModuleType
+
+COPY_NAME = "rashomon.pyz"
+RECORD_NAME = "install.json"
+SHEBANG = b"#!/usr/bin/env python3\n"
+BUNDLE_NAME = "bundle"
+SEALED_FROM = len(SHEBANG) + len("# 0123abcd\n")
+INDEX_SIZE_BYTES = 4
+_ZIP_HEADER_SIZE = 30
+_BUNDLE_START = SEALED_FROM + _ZIP_HEADER_SIZE + len(BUNDLE_NAME)
+
+
+def seal(content: bytes) -> bytes:
+    """The start of a copy that goes on with `content`."""
+    from binascii import crc32
+
+    return SHEBANG + b"# %08x\n" % crc32(content)
+
+
+def is_intact(copy: bytes) -> bool:
+    return copy[:SEALED_FROM] == seal(copy[SEALED_FROM:])
+
+
+class Bundle:
+    """Finds and loads the modules of one copy."""
+
+    def __init__(self, path: str) -> None:
+        # The file stays open, so an upgrade under a running process cannot mix two builds.
+        self.fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        size = int.from_bytes(os.pread(self.fd, INDEX_SIZE_BYTES, _BUNDLE_START), "little")
+        index = marshal.loads(os.pread(self.fd, size, _BUNDLE_START + INDEX_SIZE_BYTES))
+        self._start = _BUNDLE_START + INDEX_SIZE_BYTES + size
+        self.has_our_bytecode: bool = index["magic"] == MAGIC_NUMBER
+        self.build: str = index["build"]
+        self.version: str = index["version"]
+        # For each module: its file name, and the offsets of its bytecode, its source and its end.
+        self.modules: dict[str, tuple[str, int, int, int]] = index["modules"]
+
+    def source(self, name: str) -> bytes:
+        _, _, start, end = self.modules[name]
+        return os.pread(self.fd, end - start, self._start + start)
+
+    def code(self, name: str) -> CodeType:
+        file, start, end, _ = self.modules[name]
+        if not self.has_our_bytecode:  # The interpreter was upgraded in place: slow, until `watch` runs again.
+            return compile(self.source(name), file, "exec", dont_inherit=True)
+        code: CodeType = marshal.loads(os.pread(self.fd, end - start, self._start + start))
+        return code
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if name not in self.modules:
+            return None
+        is_package = self.modules[name][0].endswith("__init__.py")
+        return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """Ask for an ordinary module."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        exec(self.code(module.__name__), module.__dict__)
+
+
+def borrow(path: str, build: str) -> None:
+    """Import from the copy at `path` from now on, if it is this very build, compiled for this interpreter."""
+    try:
+        info = os.stat(path)
+        if info.st_uid != os.getuid() or info.st_mode & 0o022:
+            return
+        bundle = Bundle(path)
+        if bundle.build == build and bundle.has_our_bytecode and is_intact(os.pread(bundle.fd, info.st_size, 0)):
+            sys.meta_path.insert(0, bundle)
+    except Exception:
+        pass  # A missing or damaged copy only costs time.
+
+
+def _run(copy: str) -> None:
+    sys.meta_path.insert(0, Bundle(copy))
+    # An editor may start Claude Code without the variable that chose the store when `watch` ran.
+    folder = os.path.dirname(os.path.abspath(copy))
+    chosen = os.environ.get("RASHOMON_HOME") or os.environ.get("XDG_STATE_HOME")
+    if not chosen and os.access(os.path.join(folder, RECORD_NAME), os.F_OK):
+        os.environ["RASHOMON_HOME"] = folder
+    from rashomon.__main__ import main
+
+    main()
+
+
+if __name__ == "__main__":
+    _run(os.path.dirname(__file__))

@@ -1,0 +1,124 @@
+"""Read a settings file strictly, and replace it so that its mode, its owner and a link to it survive."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import os
+import re
+import stat
+
+from rashomon import files
+from rashomon.errors import RashomonError
+from rashomon.host import settings as host
+from rashomon.install.jsontext import DECODER, SPACE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MAX_BYTES = 4 << 20
+MAX_DEPTH = 100
+
+_BOM = "\ufeff"
+# A string is one token, so that nothing in it is taken for structure. It need not end: the parser reports that.
+_TOKENS = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|[\[\]{}]|//|/\*|,(?=[ \t\r\n]*[\]}])|NaN|Infinity', re.DOTALL)
+_NOT_JSON = {
+    "//": "a comment",
+    "/*": "a comment",
+    ",": "a trailing comma",
+    "NaN": "NaN",
+    "Infinity": "Infinity",
+}
+
+
+class SettingsFile:
+    """A file that parses and has a shape that can take hook entries. A missing one reads as empty."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._target = os.path.realpath(path)
+        self._data = self._read()
+        self.exists = self._data is not None
+        content = (self._data or b"").decode("utf-8", "surrogateescape")
+        self._bom = _BOM if content.startswith(_BOM) else ""
+        self.text = content.removeprefix(_BOM)
+        self.values: dict[str, Any] = self._parse() if self.text.strip(SPACE) else {}
+
+    def _refusal(self, problem: str, fix: str, offset: int | None = None) -> RashomonError:
+        line = "" if offset is None else f":{self.text.count(chr(10), 0, offset) + 1}"
+        return RashomonError(f"{self.path}{line}: {problem}. {fix} The file was not changed.")
+
+    def _read(self) -> bytes | None:
+        if not os.path.exists(self._target):
+            return None
+        data = files.read(self._target, MAX_BYTES + 1)
+        if data is None:
+            raise self._refusal("it is not a file that you can read", "Check its type and permissions.")
+        if len(data) > MAX_BYTES:
+            raise self._refusal(f"it is larger than {MAX_BYTES >> 20} MiB", "Make it smaller.")
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:2]:
+            raise self._refusal("it is saved as UTF-16", "Save it as UTF-8.")
+        return data
+
+    def _parse(self) -> dict[str, Any]:
+        depth = 0
+        for token in _TOKENS.finditer(self.text):
+            word = token.group()
+            depth += (word in ("[", "{")) - (word in ("]", "}"))
+            if depth > MAX_DEPTH:
+                raise self._refusal(f"it is nested more than {MAX_DEPTH} deep", "Flatten it.", token.start())
+            if word in _NOT_JSON:
+                self._check_syntax(token.start())
+                raise self._refusal(f"{_NOT_JSON[word]} is not valid JSON", "Remove it.", token.start())
+        return self._check_shape(self._check_syntax(len(self.text) + 1))
+
+    def _check_syntax(self, end: int) -> Any:
+        """Parse the text up to `end`, and refuse a fault that is not the cut itself."""
+        try:
+            return DECODER.decode(self.text[:end])
+        except json.JSONDecodeError as error:
+            if error.pos >= end:
+                return None
+            problem = f"not valid JSON at column {error.colno} ({error.msg.removesuffix(' at').lower()})"
+            raise self._refusal(problem, "Correct it.", error.pos) from None
+
+    def _check_shape(self, values: Any) -> dict[str, Any]:
+        if not isinstance(values, dict):
+            raise self._refusal("it does not hold a JSON object", "Put the settings between { and }.")
+        events = values.get(host.HOOKS)
+        if events is not None and not isinstance(events, dict):
+            raise self._refusal(f'"{host.HOOKS}" is not an object', "Make it an object of events, or remove it.")
+        for event in host.TIMEOUTS:
+            if events and events.get(event) is not None and not isinstance(events[event], list):
+                raise self._refusal(f'"{host.HOOKS}.{event}" is not a list', "Put its groups between [ and ].")
+        return values
+
+    def check_writable(self) -> None:
+        if self.exists and not all(os.access(p, os.W_OK) for p in (self._target, os.path.dirname(self._target))):
+            raise self._refusal("it is read-only", "Make it and its folder writable, or use the plugin.")
+
+    def write(self, text: str | None) -> None:
+        """Replace the file in one step. None deletes it."""
+        self.check_writable()
+        if self._read() != self._data:
+            raise self._refusal("another program changed it just now", "Run the command again.")
+        self._sweep_drafts()
+        if text is None:
+            files.remove(self._target)
+            return
+        before = os.stat(self._target) if self.exists else None
+        data = (self._bom + text).encode("utf-8", "surrogateescape")
+        files.replace(self._target, data, stat.S_IMODE(before.st_mode) if before else 0o600)
+        if before:
+            try:
+                os.chown(self._target, before.st_uid, before.st_gid)
+            except OSError:
+                pass  # Only root can give a file away, and only root would have taken it.
+
+    def _sweep_drafts(self) -> None:
+        """A draft outlives its writer only when that was killed."""
+        folder, name = os.path.split(self._target)
+        for found in os.listdir(folder) if os.path.isdir(folder) else ():
+            if re.fullmatch(re.escape(name) + r"\.\d+\.tmp", found):
+                files.remove(os.path.join(folder, found))
