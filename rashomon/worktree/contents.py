@@ -72,8 +72,8 @@ class Hasher:
         if repository and self._hashed > _READ_WITHOUT_INDEX and info.st_size <= hashes.READ_LIMIT:
             entry = repository.entry(path)
             if entry and entry.describes(info) and not repository.converts(path):
-                return hashes.from_blob(entry.blob, info.st_mode)
-        return hashes.from_disk(f"{self._root}/{path}", info, repository.algorithm if repository else "sha1")
+                return hashes.from_entry(entry, info.st_mode)
+        return hashes.from_disk(self._root, path, info, repository)
 
 
 def hashes_of(content: Content) -> dict[str, bytes]:

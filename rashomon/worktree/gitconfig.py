@@ -35,7 +35,7 @@ def _read_into(settings: dict[str, str], path: str, git_folder: str, seen: list[
     seen.append(path)
     text = os.fsdecode((files.read(path, _SIZE_LIMIT) or b"").removeprefix(b"\xef\xbb\xbf").replace(b"\0", b""))
     section = condition = ""
-    for line in map(str.strip, text.replace("\\\n", "").split("\n")):
+    for line in map(str.strip, _lines(text)):
         if line.startswith("["):
             header, _, line = line[1:].partition("]")
             section, _, condition = header.partition(" ")
@@ -49,6 +49,11 @@ def _read_into(settings: dict[str, str], path: str, git_folder: str, seen: list[
                 _read_into(settings, os.path.join(os.path.dirname(path), os.path.expanduser(value)), git_folder, seen)
         elif not condition:
             settings[name] = value
+
+
+def _lines(text: str) -> list[str]:
+    """A backslash joins two lines, unless it is itself escaped."""
+    return "\\\\".join(part.replace("\\\n", "") for part in text.split("\\\\")).split("\n")
 
 
 def _value(raw: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from _struct import error as StructError
+from _struct import error as StructError  # type: ignore[attr-defined]
 from _struct import unpack_from
 
 from rashomon import files

@@ -75,7 +75,7 @@ def _is_submodule(inner: str, outer: str) -> bool:
 
 
 def _disowns(tree: Tree, start: str, is_project: bool) -> bool:
-    """Whether a repository only happens to lie above the project: dotfiles in the home folder, or one that ignores it."""
+    """Whether a repository only happens to lie above the project: it holds dotfiles, or ignores the project."""
     if start == tree.root or not _is_within(start, tree.root):
         return False
     path = os.path.relpath(start, tree.root)

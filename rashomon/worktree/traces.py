@@ -6,7 +6,7 @@ import stat
 import time
 
 from rashomon.worktree.contents import hashes_of, stat_or_none
-from rashomon.worktree.hashes import from_blob
+from rashomon.worktree.hashes import from_entry
 from rashomon.worktree.listing import left_out, split_path
 
 TYPE_CHECKING = False
@@ -48,7 +48,7 @@ def _written(snapshot: Snapshot, since_ns: int, moved: dict[str, int]) -> Iterat
             if at_ns <= since_ns:
                 continue
             entry = repository.entry(path) if repository else None
-            before = from_blob(entry.blob, entry.mode) if entry else b""
+            before = from_entry(entry, entry.mode) if entry else b""
             # An entry made since then shows an edit that was staged, and not what came before it.
             if entry is None or before != after or entry.ctime_ns > since_ns:
                 yield path, before, after, at_ns
@@ -65,4 +65,4 @@ def _deleted(snapshot: Snapshot, touched: dict[str, int], taught: Taught | None)
                 continue
             entry = repository.entry(path)
             if entry and (stat.S_ISREG(entry.mode) or stat.S_ISLNK(entry.mode)) and is_relevant(path, taught):
-                yield path, from_blob(entry.blob, entry.mode), b"", touched[folder]
+                yield path, from_entry(entry, entry.mode), b"", touched[folder]

@@ -1,0 +1,184 @@
+import os
+import time
+
+import pytest
+
+from rashomon.worktree import hashes
+from rashomon.worktree.limits import Budget
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "touch src/app.py",
+        "cp src/app.py x && mv x src/app.py",
+        "git commit -q --allow-empty -m more",
+        "echo more >> README.md",
+        "echo x > run.log; mkdir dist; echo x > dist/app.js",
+        "mkdir -p src/__pycache__ .claude empty; touch src/__pycache__/a.pyc .claude/a.json src/.app.py.swp",
+        "mkdir -p env/lib; touch env/pyvenv.cfg env/lib/six.py",
+        "mkfifo src/pipe",
+        "git worktree add -q side",
+        "git rm -q --cached src/app.py",
+    ],
+)
+def test_what_is_no_edit(repo, line):
+    before = repo.look().fingerprint
+    repo.sh(line)
+    assert repo.changed() == {}
+    assert repo.look().fingerprint == repo.cold().fingerprint == before
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("echo 'A = 2' > src/app.py", {"src/app.py": "M"}),
+        ("cp -p src/app.py ../x; echo 'A = 2' > src/app.py; touch -r ../x src/app.py", {"src/app.py": "M"}),
+        ("chmod +x src/app.py", {"src/app.py": "M"}),
+        ("rm src/app.py; printf 'A = 1\\n' | xargs -0 -I{} ln -s {} src/app.py", {"src/app.py": "M"}),
+        ("mkdir -p a/b; touch a/b/c.py", {"a/b/c.py": "A"}),
+        ("mv src/app.py src/main.py", {"src/app.py": "D", "src/main.py": "A"}),
+        ("mv src lib", {"src/app.py": "D", "src/util.py": "D", "lib/app.py": "A", "lib/util.py": "A"}),
+        ("rm -r src; touch src", {"src/app.py": "D", "src/util.py": "D", "src": "A"}),
+        ("rm src/app.py; mkfifo src/app.py", {"src/app.py": "D"}),
+        ("ln -s . loop", {"loop": "A"}),
+    ],
+)
+@pytest.mark.parametrize("cache_lost", [False, True])
+def test_what_is_an_edit(repo, line, expected, cache_lost):
+    before = repo.look().fingerprint
+    started = repo.settle()
+    repo.sh(line)
+    if cache_lost:
+        repo.cache.unlink()
+    mark = repo.mark
+    assert repo.changed(started, save=False) == expected
+    repo.mark = mark
+    view = repo.look(started)
+    assert view.exact is not cache_lost
+    assert all(started < change.at_ns <= time.time_ns() for change in view.changes)
+    assert view.fingerprint == repo.cold().fingerprint != before
+
+
+def test_a_reverted_edit_restores_the_fingerprint(repo):
+    before = repo.look().fingerprint
+    repo.write({"src/app.py": "A = 2\n"})
+    edited = repo.look().fingerprint
+    repo.sh("git stash -q")
+    assert repo.look().fingerprint == before != edited
+    repo.sh("git stash pop -q && git commit -qam edit")
+    assert repo.look().fingerprint == edited
+
+
+def test_a_change_says_whether_git_tracks_the_file(repo):
+    repo.write({"src/app.py": "A = 2\n", "app.py": ""})
+    assert {change.path: change.tracked for change in repo.look().changes} == {"src/app.py": True, "app.py": False}
+
+
+def test_a_session_gets_the_net_changes_that_other_sessions_saw_first(repo):
+    mine = repo.mark
+    for files in ({"src/app.py": "A = 2\n", "src/util.py": "B = 2\n"}, {"src/util.py": "B = 1\n", "new.py": ""}):
+        repo.write(files).look()
+    repo.mark = mine
+    assert repo.changed() == {"src/app.py": "M", "new.py": "A"}
+
+
+def test_two_edits_within_one_tick_are_both_seen(repo, monkeypatch):
+    monkeypatch.setattr("rashomon.worktree.contents._IDENTITY", lambda info: (info.st_size, info.st_ino))
+    monkeypatch.setattr("rashomon.worktree.limits._FINE_TICK", 10**10)
+    repo.write({"new.py": "1"}).look()
+    assert repo.write({"new.py": "2"}).changed() == {"new.py": "M"}
+
+
+def test_a_timestamp_in_whole_seconds_stays_young_for_longer():
+    second = (time.time_ns() - 2 * 10**8) // 10**9 * 10**9
+    assert Budget(1).is_young(second)
+    assert not Budget(1).is_young(second + 1)
+
+
+@pytest.mark.parametrize("cache_lost", [False, True])
+def test_a_clock_that_steps_back_hides_no_change(repo, monkeypatch, cache_lost):
+    ahead = time.time_ns() + 3600 * 10**9
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time_ns", lambda: ahead)
+        repo.write({"src/app.py": "A = 2\n"}).look()
+    if cache_lost:
+        repo.cache.unlink()
+    assert repo.write({"src/util.py": "B = 2\n"}).changed(ahead)["src/util.py"] == "M"
+
+
+def test_without_a_mark_an_identical_save_is_no_change_and_a_committed_edit_is(repo):
+    started = repo.settle()
+    repo.sh("echo 'A = 2' > src/app.py && git commit -qam edit && touch src/util.py")
+    repo.mark = None
+    assert repo.changed(started) == {"src/app.py": "M"}
+
+
+def test_files_that_only_come_into_view_or_leave_it_are_no_changes(repo):
+    repo.write({"dist/deep/app.js": "", "run.log": "", "gen/a.py": ""}).settle()
+    repo.look()
+    repo.write({".gitignore": "gen/\n"})
+    view = repo.look(taught={"source": ["*.md"], "ignore": ["src/util.py"]})
+    assert view.changes == []
+    paths = ["dist/deep/app.js", "run.log", "README.md", "gen/a.py", "src/util.py"]
+    assert [view.has(path) for path in paths] == [True, True, True, False, False]
+
+
+def test_a_file_made_along_with_a_new_rule_is_a_change(repo):
+    assert repo.write({".gitignore": "", "run.log": ""}).changed() == {"run.log": "A"}
+
+
+def test_a_tracked_file_counts_in_an_ignored_folder(repo):
+    repo.write({"dist/keep.js": "", "dist/other.js": ""}).settle()
+    repo.look()
+    repo.sh("git add -f dist/keep.js")
+    assert repo.changed() == {}
+    assert repo.write({"dist/keep.js": "1", "dist/other.js": "1"}).changed() == {"dist/keep.js": "M"}
+
+
+def test_a_submodule_has_its_own_rules_and_index(repo, folder):
+    folder("lib").write({".gitignore": "*.gen\n", "lib.py": ""}).commit()
+    repo.sh("git -c protocol.file.allow=always submodule add -q ../lib lib")
+    repo.look()
+    view = repo.write({"lib/lib.py": "1", "lib/a.gen": "", "lib/a.log": ""}).look()
+    assert {change.path: change.tracked for change in view.changes} == {"lib/lib.py": True, "lib/a.log": False}
+
+
+def test_with_no_git_output_folders_are_skipped_beside_a_manifest(folder):
+    project = folder("plain").write({".gitignore": "*.gen\n"})
+    project.look()
+    names = ["build/a.js", "web/package.json", "web/dist/a.js", "src/build/a.py", "a.gen"]
+    assert project.write(dict.fromkeys(names, "")).changed() == {"web/package.json": "A", "src/build/a.py": "A"}
+
+
+def test_our_own_store_is_left_out(repo):
+    assert repo.write({"state/store/journal": ""}).changed(skip=str(repo.root / "state/store")) == {}
+
+
+def test_a_huge_file_is_not_read_but_its_change_is_seen(repo, monkeypatch):
+    (repo.root / "data").touch()
+    os.truncate(repo.root / "data", hashes.READ_LIMIT * 64)
+    monkeypatch.setattr(hashes, "_sha1", None)
+    repo.look()
+    repo.settle()
+    with open(repo.root / "data", "r+b") as file:
+        file.write(b"1")
+    assert repo.changed() == {"data": "M"}
+
+
+def test_products_that_are_set_aside_stay_out_until_taken_back(repo):
+    before = repo.look().fingerprint
+    view = repo.write({"out/report.xml": "1"}).look()
+    view.set_aside(["out/report.xml", "src/app.py"])
+    assert (view.fingerprint, view.changes, view.has("src/app.py")) == (before, [], True)
+    view = repo.write({"out/report.xml": "2"}).look()
+    assert (view.fingerprint, view.changes, view.has("out/report.xml")) == (before, [], False)
+    view.take_back(["out/report.xml"])
+    assert [change.path for change in view.changes] == ["out/report.xml"]
+    assert view.fingerprint == repo.look().fingerprint == repo.cold().fingerprint
+
+
+def test_a_product_counts_again_once_it_is_tracked_source(repo):
+    repo.write({"gen.py": "", "report.xml": ""}).look().set_aside(["gen.py", "report.xml"])
+    repo.commit()
+    assert repo.write({"gen.py": "1", "report.xml": "1"}).changed() == {"gen.py": "M"}
