@@ -4,6 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from rashomon.checks.front import Front
     from rashomon.runners.runner import Match
 
 # Weakest first.
@@ -15,7 +16,7 @@ class Check:
 
     __slots__ = (
         *("cwd", "elsewhere", "exact", "filters", "fixes", "kind", "label", "masked_by", "match", "paths", "rerun"),
-        *("runner", "stashed", "step", "toolchain"),
+        *("front", "runner", "stashed", "step", "toolchain"),
     )
 
     def __init__(self, runner: str, kind: str, toolchain: str, step: int) -> None:
@@ -41,3 +42,5 @@ class Check:
         self.exact = ""
         # None when only a name tells what it runs.
         self.match: Match | None = None
+        # The typed front (`npm test`) that it is, or runs behind.
+        self.front: Front | None = None

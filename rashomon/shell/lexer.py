@@ -187,6 +187,7 @@ class Lexer:
             lines.append(line + "\n")
         body = "".join(lines)
         expands = redirect.target.raw == marker and ("$" in body or "`" in body)
+        parts: list[str | Expansion]
         try:
             parts = type(self)(body, self.depth + 1)._double_quoted("") if expands else [body]
         except Unreadable:

@@ -6,6 +6,7 @@ import os
 
 SHOWN = ""
 LOST = "/dev/null"
+SCRATCH = ("/tmp/", "/private/tmp/", "/var/tmp/", "/var/folders/", "/private/var/folders/")
 
 
 class Pipe:
@@ -19,7 +20,7 @@ class Pipe:
 
 class Step:
     __slots__ = (
-        *("argv", "background", "cwd", "effect", "elsewhere", "env", "front", "index", "launcher", "removes"),
+        *("argv", "background", "cwd", "effect", "elsewhere", "env", "front", "index", "launcher", "mask", "removes"),
         *("repeated", "stash", "stderr", "stdin", "stdout", "typed", "wrappers", "writes"),
     )
 
@@ -46,6 +47,8 @@ class Step:
         self.stash = 0
         self.background = False
         self.repeated = False
+        # The innermost construct around it that could take its status away, such as "|| true".
+        self.mask = ""
         self.elsewhere = False
         # The text of a heredoc.
         self.stdin = ""
@@ -73,3 +76,16 @@ def locate(cwd: str | None, word: str) -> str | None:
     if not is_known(word) or "\0" in word or (cwd is None and not word.startswith("/")):
         return None
     return os.path.normpath(os.path.join(cwd or "/", word))
+
+
+def name_files(step: Step, writes: list[str], removes: list[str] | None = None) -> None:
+    """Note the files that a command changes. One that cannot be located makes its effect "changes"."""
+    if step.effect == "unknown":
+        step.effect = "reads"
+    for words, paths in ((writes, step.writes), (removes or [], step.removes)):
+        for word in filter(None, words):
+            path = locate(step.cwd, word)
+            if path is None and not word.startswith(SCRATCH):
+                step.effect = "changes"
+            elif path and not path.startswith("/dev/"):
+                paths.append(path)

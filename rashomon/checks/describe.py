@@ -1,0 +1,71 @@
+"""What the rest of the line means for a check: what masks it, what to call it, and how to run it again."""
+
+from __future__ import annotations
+
+from rashomon.shell.plan import FAILED, PASSED, Evidence
+from rashomon.shell.step import Pipe, Step
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.checks.check import Check
+    from rashomon.checks.reading import Reading
+
+# The only programs that `masked_by` may name.
+_FILTERS = "tail head grep egrep rg tee cat sed awk wc sort uniq cut tr less jq xcpretty xcbeautify".split()
+_NEEDS_NO_LAUNCHER = ("node", "bun", "deno", "npm", "npx")
+
+
+def describe(check: Check, reading: Reading) -> None:
+    step = reading.steps[check.step]
+    typed = step.outermost
+    check.elsewhere = step.elsewhere
+    check.stashed = sum(earlier.stash for earlier in reading.steps[: step.index]) > 0 and any(
+        later.stash < 0 for later in reading.steps[step.index :]
+    )
+    if _is_masked(check, reading):
+        check.masked_by = mask_of(step) if status_counts(check) else "an option"
+    check.exact = typed.typed
+    front = check.front
+    hidden_inside = step is not typed and FAILED in reading.fates(step, _succeeding(typed))
+    if front:
+        check.label = front.label
+    if front and not hidden_inside and check.cwd in [front.cwd, *(script.cwd for script in front.scripts or ())]:
+        check.rerun, launcher = front.rerun, typed.launcher
+    else:
+        launcher = step.launcher
+        if front and check.toolchain == "node" and not launcher and step.program not in _NEEDS_NO_LAUNCHER:
+            launcher = ["npx"]
+    check.rerun = " ".join([*launcher[-1:], check.rerun])
+    if hidden_inside:
+        check.exact = " ".join([*(launcher if launcher == ["npx"] else ()), step.typed])
+
+
+def status_counts(check: Check) -> bool:
+    """False when an option makes the program exit 0 whatever it finds."""
+    return (not check.match or check.match.status_counts) and (not check.front or check.front.status_counts)
+
+
+def _succeeding(step: Step) -> Evidence:
+    evidence = Evidence(None)
+    evidence.ended[step.index] = True
+    return evidence
+
+
+def _is_masked(check: Check, reading: Reading) -> bool:
+    fates = reading.fates(reading.steps[check.step], reading.evidence(0))
+    return FAILED in fates or PASSED not in fates or not status_counts(check)
+
+
+def mask_of(step: Step) -> str:
+    """What stands between a step and the line's status, in words from a closed list."""
+    if step.background:
+        return "&"
+    programs, stream = [], step.stdout
+    while isinstance(stream, Pipe) and stream.readers:
+        programs.append(stream.readers[0].program)
+        stream = stream.readers[-1].stdout
+    # Of several filters, the one that drops the most is to blame.
+    named = sorted((name for name in programs if name in _FILTERS), key=lambda name: name in ("tee", "cat"))
+    if programs:
+        return f"| {named[0]}" if named else "a pipe"
+    return step.mask or "a later command"

@@ -1,0 +1,159 @@
+"""Which steps of a line are checks."""
+
+from __future__ import annotations
+
+from rashomon.checks.check import KINDS, Check
+from rashomon.runners.programs import PROGRAMS, program_name
+from rashomon.shell.plan import ZERO, Plan
+from rashomon.shell.step import Step, locate
+from rashomon.shell.syntax import Unreadable
+from rashomon.shell.walk import Walk, inside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from rashomon.checks.front import Front
+    from rashomon.checks.reading import Reading
+
+MAX_CHECKS = 64
+_MAX_FRONT_DEPTH = 6
+_MAX_FRONTS = 100
+# Variables that add to a runner's arguments.
+_EXTRA_ARGUMENTS = {"PYTEST_ADDOPTS": "pytest", "GOFLAGS": "go test", "SPEC_OPTS": "rspec"}
+_TEST_WORDS = ("test", "spec")
+
+
+class Finder:
+    """Looks at each step while the line is walked, and opens the scripts behind fronts."""
+
+    def __init__(self, cwd: str, disk: bool, taught: list[dict[str, Any]]) -> None:
+        self.cwd = cwd
+        self.disk = disk
+        self.taught = taught
+        self.checks: list[Check] = []
+        self.open_fronts: list[Front] = []
+        self.fronts_seen = 0
+
+    def open(self, walk: Walk, step: Step) -> Plan | None:
+        check = self._taught(step) or _from_table(step)
+        if check:
+            self._add(check, step)
+            return None
+        if step.effect == "reads":
+            return None
+        front = self._front(step)
+        return self._through(front, walk, step) if front else None
+
+    def finish(self, reading: Reading) -> list[Check]:
+        if len(self.checks) > MAX_CHECKS:
+            raise Unreadable(f"it runs more than {MAX_CHECKS} checks")
+        if self.checks:
+            from rashomon.checks.describe import describe
+
+            self.checks.sort(key=lambda check: check.step)
+            for check in self.checks:
+                describe(check, reading)
+        return self.checks
+
+    def _add(self, check: Check, step: Step) -> None:
+        check.front = next((front for front in self.open_fronts if front.label), check.front)
+        if self.open_fronts and not self.open_fronts[-1].label:
+            # `pnpm exec vitest`: the front only launches it.
+            step.launcher = [*step.launcher, self.open_fronts[-1].rerun]
+        step.effect = "changes" if check.fixes else "reads"
+        self.checks.append(check)
+
+    def _taught(self, step: Step) -> Check | None:
+        for entry in self.taught:
+            argv, kind = entry.get("argv"), entry.get("kind")
+            if isinstance(argv, list) and argv and kind in KINDS and _plain(step.argv[: len(argv)]) == _plain(argv):
+                check = Check(" ".join(argv), kind, "", step.index)
+                check.cwd, check.filters = step.cwd, step.argv[len(argv) :]
+                return None if "--help" in check.filters else check
+        return None
+
+    def _front(self, step: Step) -> Front | None:
+        self.fronts_seen += 1
+        disk = self.disk and not step.elsewhere and len(self.open_fronts) < _MAX_FRONT_DEPTH
+        disk = disk and self.fronts_seen <= _MAX_FRONTS
+        from rashomon.checks.fronts import find_front
+
+        return find_front(step, disk, self.cwd)
+
+    def _through(self, front: Front, walk: Walk, step: Step) -> Plan | None:
+        """Walk a front's scripts. If they hold no check of the kind that its name promises, the name stands in."""
+        first = len(self.checks)
+        self.open_fronts.append(front)
+        try:
+            plan = self._scripts(front, walk, step)
+            found = max((KINDS.index(check.kind) for check in self.checks[first:]), default=-1)
+            if front.kind and KINDS.index(front.kind) > found:
+                checked = {check.step for check in self.checks[first:]}
+                behind = [s for s in walk.steps[step.index + 1 :] if s.effect != "reads" and s.index not in checked]
+                for doer in _likeliest(behind) if plan else [step]:
+                    self._add(_by_name(front, doer), doer)
+        finally:
+            self.open_fronts.pop()
+        return plan
+
+    def _scripts(self, front: Front, walk: Walk, step: Step) -> Plan | None:
+        if front.scripts is None:
+            return None
+        first, depth, links = len(self.checks), walk.depth, []
+        try:
+            for script in front.scripts:
+                around = inside(step, "|| true" if script.ignored else "")
+                around.cwd, around.env, around.front = script.cwd, step.env, step
+                plan = walk.script(script.text, around, script.arguments, script.name)
+                links.append(Plan("list", [plan, Plan("status", source=ZERO)]) if script.ignored else plan)
+        except Unreadable:
+            del walk.steps[step.index + 1 :], self.checks[first:]
+            walk.prints = {index: text for index, text in walk.prints.items() if index < step.index}
+            walk.depth, front.scripts = depth, None
+            return None
+        step.effect = "reads"
+        chain = Plan("all", links) if front.several else Plan("chain", [Plan("and", [link]) for link in links])
+        return Plan("process", [chain])
+
+
+def _plain(argv: list[str]) -> list[str]:
+    return [str(word).removeprefix("./") for word in argv]
+
+
+def _from_table(step: Step) -> Check | None:
+    if program_name(step.argv[0]) not in PROGRAMS:
+        return None
+    from rashomon.runners.table import find
+
+    match = find(step.argv)
+    for variable, runner in _EXTRA_ARGUMENTS.items():
+        if match and match.runner.name == runner and step.env.get(variable):
+            match = find([*step.argv, *(word.strip("'\"") for word in step.env[variable].split())])
+    if not match:
+        return None
+    check = Check(match.runner.name, match.kind, match.runner.toolchain, step.index)
+    check.match, check.fixes, check.rerun = match, match.fixes, match.runner.whole
+    check.cwd = locate(step.cwd, match.directory) if match.directory else step.cwd
+    check.filters = list(match.filters)
+    for word in match.paths:
+        path = locate(step.cwd, word)
+        (check.paths if path else check.filters).append(path or word)
+    if check.paths == [check.cwd]:
+        check.paths = []
+    return check
+
+
+def _by_name(front: Front, step: Step) -> Check:
+    from rashomon.checks.names import name_fixes
+
+    check = Check(front.label, front.kind, front.toolchain, step.index)
+    check.cwd, check.filters, check.rerun = front.cwd, front.filters, front.rerun
+    check.fixes = step.effect == "changes" or name_fixes(front.task)
+    return check
+
+
+def _likeliest(steps: list[Step]) -> list[Step]:
+    """Of a script's unknown programs, the one that does its job: the last that speaks of tests, else the last."""
+    named = [step for step in steps if any(word in step.typed.lower() for word in _TEST_WORDS)]
+    return (named or steps)[-1:]

@@ -1,0 +1,49 @@
+"""What the name of a script or a task says that it does."""
+
+from __future__ import annotations
+
+_TEST = "test tests spec specs e2e unit integration unittest unittests pytest jest vitest runtests itest cov coverage"
+_TYPES = "typecheck typechecks types type tsc mypy pyright typing"
+_BUILD = "build compile"
+_LINT = "lint lints linter eslint stylelint biome ruff clippy vet fmt format prettier style shellcheck gofmt"
+# These could run anything, so they count for the least.
+_VAGUE = "check checks ci verify validate qa precommit"
+_NO_CHECK = frozenset(
+    "watch setup seed clean install deps server serve start stop up down create generate gen list report open ui "
+    "debug data fixtures env init prepare reset help deploy publish release upload download new add migrate".split()
+)
+_COMPANIONS = "all run int fast quick smoke dev prod go py js ts web api fix once race"
+_KINDS = {
+    word: kind
+    for kind, words in (("test", _TEST), ("build", f"{_TYPES} {_BUILD}"), ("lint", _LINT))
+    for word in words.split()
+}
+_SEPARATORS = dict.fromkeys(map(ord, ":-_./ "), " ")
+
+
+def _words(name: str) -> list[str]:
+    return name.lower().translate(_SEPARATORS).split()
+
+
+def kind_of(name: str) -> str:
+    """ "test", "build", "lint" or "". Of `test:types` and `build:test`, the weaker word counts."""
+    words = _words(name)
+    if not _NO_CHECK.isdisjoint(words):
+        return ""
+    kinds = {_KINDS.get(word) for word in words}
+    vague = "lint" if any(word in _VAGUE.split() for word in words) else ""
+    return next((kind for kind in ("lint", "build", "test") if kind in kinds), vague)
+
+
+def name_fixes(name: str) -> bool:
+    """`lint:fix` and `format` rewrite source; `format:check` does not."""
+    words = set(_words(name))
+    return bool(words & {"fix", "write", "update"} or (words & {"fmt", "format"} and not words & {"check", "lint"}))
+
+
+def public_name(name: str) -> str:
+    """The name if it is made of the words above, else its first such word and a star."""
+    ours = [word for word in _words(name) if word in _KINDS or word in f"{_VAGUE} {_COMPANIONS}".split()]
+    if ours == _words(name) and len(ours) <= 4 and name == name.lower() and len(name) <= 40:
+        return name
+    return next((word + "*" for word in ours if word not in _COMPANIONS.split()), "*")

@@ -1,0 +1,133 @@
+"""npm, pnpm, yarn and bun: from a command to the scripts of package.json that it runs."""
+
+from __future__ import annotations
+
+from rashomon.checks.front import Front, Script, quoted
+from rashomon.checks.workspaces import Package, nearest, select
+from rashomon.runners.programs import PROGRAMS
+from rashomon.shell.options import split_options
+from rashomon.shell.step import Step, locate
+
+_FOLDER = ("--prefix", "-C", "--dir", "--cwd")
+_SELECT = ("--workspace", "--filter", "-F")
+_EVERY = ("--workspaces", "-ws", "--ws", "-r", "--recursive")
+_VALUED = "--prefix -C --dir --cwd --workspace --filter -F --workspace-concurrency --reporter --loglevel --env-file"
+_OWN_VERBS = frozenset(
+    "add audit bin cache config create dedupe dlx help i info init install link list ls outdated pack patch pm prune "
+    "publish rebuild remove rm store uninstall unlink up update upgrade version view why x".split()
+)
+_MAX_PACKAGES = 24
+
+
+class _Call:
+    """What a package manager was asked to do."""
+
+    def __init__(self, step: Step) -> None:
+        self.tool = step.program
+        self.options: list[tuple[str, str]] = []
+        self.words = step.argv[1:]
+        if self.tool == "npm":
+            # npm takes its options from anywhere before `--`.
+            self.options, self.words = split_options(self.words, _VALUED + " -w")
+        self.verb = self._next_word()
+        if self.tool == "yarn" and self.verb == "workspace":
+            self.options.append(("--workspace", self._next_word()))
+            self.verb = self._next_word()
+        elif self.tool == "yarn" and self.verb == "workspaces":
+            self.options.append(("--workspaces", ""))
+            self.verb = self._next_word()
+            self.verb = self._next_word() if self.verb == "foreach" else self.verb
+        self.explicit = self.verb in ("run", "run-script")
+        self.task = self._next_word() if self.explicit else {"t": "test", "tst": "test"}.get(self.verb, self.verb)
+        self.selectors = [value for option, value in self.options if option in _SELECT or (option == "-w" and value)]
+        self.every = self.has(*_EVERY)
+
+    def _next_word(self) -> str:
+        options, words = split_options(self.words, _VALUED, stop=True)
+        self.options += options
+        self.words = words[1:]
+        return words[0] if words else ""
+
+    def has(self, *names: str) -> bool:
+        return any(option in names for option, _ in self.options)
+
+    def runs_a_program(self) -> bool:
+        return self.verb == "exec" or (self.tool, self.verb) == ("npm", "x")
+
+    def names_a_script(self) -> bool:
+        if self.explicit or self.tool == "npm":
+            return self.explicit or self.task == "test"
+        return self.task not in _OWN_VERBS and (self.tool != "bun" or self.task not in ("test", "build"))
+
+
+def package_front(step: Step, disk: bool) -> Front | None:
+    call = _Call(step)
+    if not call.task or call.has("--help", "-h", "--version") or not (call.runs_a_program() or call.names_a_script()):
+        return None
+    cwd = step.cwd
+    for option, value in call.options:
+        cwd = locate(cwd, value) if option in _FOLDER else cwd
+    bare = call.tool in ("pnpm", "yarn") or (call.tool, call.task) == ("npm", "test")
+    tool = call.tool if bare else f"{call.tool} run"
+    front = Front(tool, call.task, "node", cwd)
+    front.several = call.every or len(call.selectors) > 1 or any("*" in s or "..." in s for s in call.selectors)
+    arguments = call.words[1:] if call.words[:1] == ["--"] else call.words
+    package = nearest(cwd) if disk and cwd else None
+    packages = [package] if package else []
+    if package and (call.every or call.selectors or (call.tool == "pnpm" and call.has("-w", "--workspace-root"))):
+        packages = select(package, call.selectors, call.every)
+    having = [] if call.runs_a_program() else [package for package in packages if call.task in package.scripts]
+    if having and len(having) <= _MAX_PACKAGES:
+        scripts = [script for package in having for script in _scripts(package, call, arguments)]
+        front.resolve(f"{tool} {quoted([call.task])}", scripts)
+    elif call.runs_a_program() or (call.tool != "npm" and call.task in (*PROGRAMS, "turbo", "nx", "lerna")):
+        # With no such script, the package manager runs the installed program of that name.
+        words = (
+            split_options(arguments, "-p --package", stop=True)[1] if call.runs_a_program() else [call.task, *arguments]
+        )
+        folders = [package.folder for package in packages] if call.every or call.selectors else [cwd]
+        front.resolve("", [Script(quoted(words), folder) for folder in folders[:_MAX_PACKAGES] or [None]])
+        front.kind, front.rerun = "", {"bun": "bunx", "npm": "npx", "pnpm": "pnpm exec"}.get(call.tool, call.tool)
+    elif packages and not having and call.has("--if-present", *_EVERY):
+        front.resolve(front.label, [])
+    else:
+        front.filters += call.selectors + [word for word in arguments if word not in _HARMLESS]
+        if any(word in _NO_RUN for word in arguments) or "." in call.task:
+            return None
+    return front
+
+
+# Arguments for a script that could not be read.
+_HARMLESS = ("--run", "--ci", "--silent", "--verbose", "--coverage", "--runInBand", "--watchAll=false", "--watch=false")
+_NO_RUN = ("--help", "--version", "--list", "--listTests", "--watch", "--watchAll", "--dry-run", "--showConfig")
+
+
+def _scripts(package: Package, call: _Call, arguments: list[str]) -> list[Script]:
+    names = [call.task] if call.has("--ignore-scripts") else ["pre" + call.task, call.task, "post" + call.task]
+    return [
+        Script(f"{package.scripts[name]} {quoted(arguments) if name == call.task else ''}", package.folder)
+        for name in names
+        if name in package.scripts
+    ]
+
+
+def script_list_front(step: Step, disk: bool) -> Front | None:
+    """`run-s a b`, `npm-run-all` and `concurrently` fail when any of their commands does."""
+    options, operands = split_options(
+        step.argv[1:], "-n --names -c --prefix-colors -s --success" * (step.program == "concurrently")
+    )
+    package = nearest(step.cwd) if disk and step.cwd else None
+    commands = []
+    for word in operands:
+        if step.program == "concurrently" and not word.startswith("npm:"):
+            commands.append(word)
+        elif word.endswith("*") and package:
+            stem = word.removeprefix("npm:").rstrip("*")
+            commands += [f"npm run {quoted([name])}" for name in package.scripts if name.startswith(stem)]
+        else:
+            commands.append("npm run " + word.removeprefix("npm:"))
+    lenient = any(option in ("-s", "--success") and value not in ("", "all") for option, value in options)
+    front = Front(step.program, "", "node", step.cwd)
+    front.resolve(step.program, [Script(command, step.cwd, lenient) for command in commands])
+    front.several = step.program != "run-s"
+    return front

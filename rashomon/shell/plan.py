@@ -1,0 +1,75 @@
+"""A line as control flow alone, and what that tells of each step once the line's exit status is known.
+
+Every step may succeed or fail. `fates` follows all the ways in which the line can then go, drops those that
+contradict the evidence, and reports what became of one step in the rest.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    # The names that are not zero ("?", "rc") or are switched on ("errexit"); the jump under way ("exit", "break");
+    # the fate of the step in question; and how many of the steps that surely ran have been met.
+    State = tuple[frozenset[str], str, str, int]
+
+SKIPPED, PASSED, FAILED = "skipped", "passed", "failed"
+# Sources of a status, beside the names of variables.
+ZERO, NONZERO, EITHER = "0", "1", "*"
+OPTIONS = frozenset(("errexit", "pipefail"))
+_BUDGET = 20_000
+
+
+class Plan:
+    """kind: what it does with its children
+
+    run       the step `index`, whose status is its child's. `source` is a status that it prints
+    status    takes the status of `source`;  set: gives the variable or option `name` that status
+    jump      leaves by `name` (exit, return, break, continue)
+    list, chain, and, or, pipe, not, background, subshell, if, while, until, case: as in the shell
+    process   a new shell;  call: a function;  each: the known rounds of a loop
+    all       fails if any child does; after a failure, the others may or may not run
+    """
+
+    __slots__ = ("children", "index", "kind", "name", "source")
+
+    def __init__(
+        self, kind: str, children: list[Plan] | None = None, source: str = "", name: str = "", index: int = -1
+    ) -> None:
+        self.kind = kind
+        self.children = children or []
+        self.source = source
+        self.name = name
+        self.index = index
+
+
+class Evidence:
+    """What is known of one run of a line. Steps are named by index."""
+
+    __slots__ = ("ended", "printed", "ran", "skipped", "succeeded")
+
+    def __init__(self, exit_code: int | None) -> None:
+        self.succeeded = None if exit_code is None else exit_code == 0
+        # Whether a step succeeded, if it ran.
+        self.ended: dict[int, bool] = {}
+        # Whether the status that a step printed was zero.
+        self.printed: dict[int, bool] = {}
+        self.ran: set[int] = set()
+        self.skipped: set[int] = set()
+
+
+def fates(plan: Plan, watched: set[str], target: int, evidence: Evidence) -> set[str]:
+    """What can have become of a step. A step in a loop has FAILED if any round did.
+
+    `watched` are the variables whose status the line reads. The answer is empty when the evidence is impossible.
+    """
+    from rashomon.shell.ways import TooManyWays, Ways
+
+    try:
+        ends = Ways(watched, target, evidence, _BUDGET).through(plan, {(frozenset(), "", SKIPPED, 0)}, False)
+    except TooManyWays:
+        return {SKIPPED, PASSED, FAILED}
+    return {
+        fate
+        for names, _, fate, met in ends
+        if met == len(evidence.ran) and evidence.succeeded in (None, "?" not in names)
+    }

@@ -1,0 +1,98 @@
+"""What a shell remembers from one command to the next, and the values of words."""
+
+from __future__ import annotations
+
+import os
+
+from rashomon.shell.step import is_known, locate
+from rashomon.shell.syntax import Expansion, Node, Word
+
+_MAX_VALUE = 4096
+
+
+class Scope:
+    __slots__ = ("cwd", "exported", "folders", "functions", "previous", "variables")
+
+    def __init__(self, cwd: str | None) -> None:
+        self.cwd = cwd
+        self.previous: str | None = None
+        self.folders: list[str | None] = []
+        self.variables: dict[str, str] = {}
+        self.exported: dict[str, str] = {}
+        self.functions: dict[str, Node] = {}
+
+    def copy(self) -> Scope:
+        copy = Scope(self.cwd)
+        copy.previous, copy.folders = self.previous, self.folders[:]
+        copy.variables, copy.exported, copy.functions = {**self.variables}, {**self.exported}, {**self.functions}
+        return copy
+
+    def keep_what_agrees(self, other: Scope) -> None:
+        """After a branch that may or may not have run in `other`."""
+        if other.cwd != self.cwd:
+            self.cwd = None
+        for name, value in other.variables.items():
+            if self.variables.get(name) != value:
+                self.variables[name] = "$" + name
+        self.exported.update(other.exported)
+        self.functions.update(other.functions)
+
+    def set_arguments(self, words: list[str]) -> None:
+        self.variables.update({str(number): word for number, word in enumerate((words + [""] * 9)[:9], 1)})
+        self.variables["@"] = self.variables["*"] = "\0".join(words)
+
+    def change_folder(self, argv: list[str]) -> None:
+        """Follow `cd`, `pushd` or `popd`."""
+        operands = [word for word in argv[1:] if word not in ("--", "-P", "-L")]
+        if argv[0] == "popd":
+            target = self.folders.pop() if self.folders else None
+        elif operands == ["-"]:
+            target = self.previous
+        else:
+            target = locate(self.cwd, operands[0] if operands else self._variable("HOME"))
+        if argv[0] == "pushd":
+            self.folders.append(self.cwd)
+        self.previous, self.cwd = self.cwd, None if "*" in (target or "") else target
+
+    def value(self, word: Word) -> str:
+        """A word's text, with the expansions that can be known filled in."""
+        text = "".join(part if isinstance(part, str) else self._expand(part) for part in word.parts)
+        return self._variable("HOME") + text[1:] if word.raw == "~" or word.raw.startswith("~/") else text
+
+    def values(self, word: Word) -> list[str]:
+        """The arguments that a word becomes."""
+        text = self.value(word)
+        expansions = [part for part in word.parts if isinstance(part, Expansion)]
+        if any(part.name == "@" for part in expansions):
+            return text.split("\0") if text else []
+        if any(not part.quoted for part in expansions) and is_known(text):
+            return text.replace("\0", " ").split()
+        if word.raw == text and "," in text and text.count("{") == text.count("}") == 1:
+            before, _, rest = text.partition("{")
+            choices, _, after = rest.partition("}")
+            return [before + choice + after for choice in choices.split(",")[:100]]
+        return [text]
+
+    def _variable(self, name: str) -> str:
+        if name in self.variables:
+            return self.variables[name]
+        known = {"PWD": self.cwd, "OLDPWD": self.previous, "HOME": os.environ.get("HOME"), "TMPDIR": "/tmp"}
+        return known.get(name) or "$" + name
+
+    def _expand(self, expansion: Expansion) -> str:
+        name, has_default, default = expansion.name.partition(":-")
+        if expansion.body:
+            value = self._printed(expansion.body)
+        elif name.isalnum() or name.isidentifier() or name in ("@", "*"):
+            value = self._variable(name) or (default if has_default else "")
+        else:
+            value = expansion.text
+        return value if len(value) <= _MAX_VALUE else "$long"
+
+    def _printed(self, body: Node) -> str:
+        """What the few substitutions that name a place would print."""
+        words = body.children[0].words if len(body.children) == 1 else []
+        program = words[0].raw if words else ""
+        if program == "dirname" and len(words) == 2:
+            return os.path.dirname(self.value(words[1])) or "."
+        return {"pwd": self.cwd, "mktemp": "/tmp/$mktemp"}.get(program) or "$(...)"
