@@ -8,8 +8,9 @@ import sys
 from rashomon import files
 from rashomon.errors import RashomonError
 from rashomon.host.settings import AGENT_VARIABLE
+from rashomon.model import plain
 
-_LONGEST_ANSWER = 4096
+_LONGEST_LINE = 4096
 
 
 def refuse_in_agent_session(why: str, command: str) -> None:
@@ -36,7 +37,7 @@ def ask(question: str, otherwise: str = "") -> str:
         ) from None
     try:
         files.write_all(terminal, question.encode("utf-8", "replace"))
-        return os.read(terminal, _LONGEST_ANSWER).decode("utf-8", "replace").strip()
+        return os.read(terminal, _LONGEST_LINE).decode("utf-8", "replace").strip()
     finally:
         os.close(terminal)
 
@@ -47,5 +48,5 @@ def confirm(question: str, otherwise: str = "") -> bool:
 
 
 def printable(text: str) -> str:
-    """One line that cannot move the cursor or recolour the terminal."""
-    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
+    """A whole message or path, safe to print."""
+    return plain(text, _LONGEST_LINE)

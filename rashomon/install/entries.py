@@ -13,8 +13,10 @@ _REPAIR = (
     "rashomon: the hooks could not start, so this session is not recorded. "
     "In a terminal, run `rashomon watch` to repair them, or `rashomon detach` to remove them."
 )
-_OURS = re.compile(r"rashomon\.pyz'? hook --install ([0-9a-f]+) \|\| ")
-_GO_TOOLS = re.compile(r"rashomon['\"]? (?:hook|post|probe start|probe end|recap|recap pending) --install ([\w-]+)$")
+_OURS = re.compile(r"/rashomon\.pyz'? hook --install ([0-9a-f]+) \|\| ")
+_GO_TOOLS = re.compile(
+    r"(?<![\w.-])rashomon['\"]? (?:hook|post|probe start|probe end|recap|recap pending) --install ([\w-]+)$"
+)
 
 
 def install_id(store_root: str) -> str:

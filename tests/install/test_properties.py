@@ -1,0 +1,73 @@
+import json
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rashomon.errors import RashomonError
+from rashomon.host.settings import TIMEOUTS, hook_group
+from rashomon.install import edits, entries
+from rashomon.install.jsontext import Container
+from rashomon.install.settingsfile import SettingsFile
+
+seeded = settings(derandomize=True, deadline=None, database=None)
+COMMANDS = entries.commands("/usr/bin/python3", "/Zoë's store/rashomon.pyz", "0123abcd")
+
+words = st.text('ab"\\/,]}é\n', max_size=4)
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | words,
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(words, inner, max_size=2),
+    max_leaves=3,
+)
+groups = st.lists(
+    values | st.fixed_dictionaries({"hooks": st.lists(st.just({"command": "make"}), max_size=2)}), max_size=2
+)
+events = st.dictionaries(st.sampled_from(["Stop", "PreToolUse", "Other"]), st.none() | groups)
+documents = st.fixed_dictionaries({}, optional={"env": values, "hooks": st.none() | events, "z": values})
+
+
+@st.composite
+def texts(draw):
+    """A document with any white space wherever JSON allows it."""
+    chance = draw(st.randoms(use_true_random=True))
+
+    def space():
+        return chance.choice(["", "", " ", "\n  ", "\r\n\t", "\n\n"])
+
+    def write(value):
+        if isinstance(value, dict):
+            text = "{" + (",".join(f"{write(key)}:{write(item)}" for key, item in value.items()) or space()) + "}"
+        elif isinstance(value, list):
+            text = "[" + (",".join(map(write, value)) or space()) + "]"
+        else:
+            text = json.dumps(value, ensure_ascii=chance.random() < 0.5)
+        return space() + text + space()
+
+    return write(draw(documents))
+
+
+@seeded
+@given(texts())
+def test_adding_changes_nothing_else_and_removing_undoes_it(text):
+    assert str(Container(text)) == text
+    expected, blanks = json.loads(text), {}
+    expected["hooks"] = expected.get("hooks") or {}
+    for event in TIMEOUTS:
+        expected["hooks"][event] = [*(expected["hooks"].get(event) or []), hook_group(event, COMMANDS[event])]
+    added = edits.add(text, COMMANDS, blanks)
+    assert json.dumps(json.loads(added)) == json.dumps(expected)
+    assert edits.remove(added, lambda command: command in COMMANDS.values(), blanks) == text
+
+
+@seeded
+@given(text=texts(), at=st.integers(0, 200), damage=st.sampled_from(["", ",", "//", '"', "]", "{", "\0", "\\", "-"]))
+def test_a_damaged_file_reads_as_json_does_or_is_refused(tmp_path_factory, text, at, damage):
+    at %= len(text)
+    text = text[:at] + damage + text[at + 1 :]
+    path = tmp_path_factory.getbasetemp() / "damaged-settings.json"
+    path.write_bytes(text.encode())
+    try:
+        read = SettingsFile(str(path)).values
+    except RashomonError as error:
+        assert str(error).startswith(str(path))
+    else:
+        assert read == json.loads(text.strip() or "{}", parse_int=float)
