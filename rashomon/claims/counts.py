@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from rashomon.claims.clauses import clause_after, clause_before
+from rashomon.claims.subjects import is_verb
 from rashomon.claims.vocabulary import ADVERBS, BE, KINDS, PUNCTUATION, fraction, number, table, word_at
 
 _COUNTED = table("tests test specs examples")
 _LEVELS = table("unit integration e2e")
-_PLAIN = BE | ADVERBS | _COUNTED | _LEVELS | table("the of total have with 0 no suite full whole entire ✓ out")
+_PLAIN = BE | ADVERBS | _COUNTED | _LEVELS | table("of total has have with 0 no suite full whole entire ✓ out")
 _LABELS = _PLAIN | PUNCTUATION | table("result results done fixed yes run ran final verification verified status")
 _PARTS = table("new added other remaining existing more additional previously original affected related")
 _SCOPES = table("in for from under")
@@ -24,6 +25,8 @@ def total(words: list[str], at: int) -> int | None:
         opening = []
         if not {"skipped", "pending", "skips"}.isdisjoint(words):
             return None
+    if clause[:1] == ["the"] and not word_at(clause, 1).isdigit():
+        clause = clause[1:]
     if not all(word in _PLAIN or word[0].isdigit() for word in clause) or _is_one_part(opening):
         return None
     numbers = [word for word in clause if word[0].isdigit()]
@@ -55,8 +58,12 @@ def without_parts(totals: list[int], sentences: list[list[str]]) -> list[int]:
 
 def _is_one_part(opening: list[str]) -> bool:
     """True after a label that names one file or package, or after words about some of the tests."""
-    if word_at(opening, len(opening) - 1) in (":", "|", "—", "(", "✓"):
-        label = opening[len(opening) - 1 - len(clause_before(opening, len(opening) - 1)) :]
-        label = opening if opening[0] == "|" else label
+    last = word_at(opening, len(opening) - 1)
+    if "tests" in opening and not _PARTS.isdisjoint(opening):
+        return True
+    if last in (":", "|", "—", "(", "✓"):
+        label = opening if opening[0] == "|" else clause_before(opening, len(opening) - 1)
+        if last == "—" and is_verb(word_at(label, 0)):
+            return False
         return not all(word in _LABELS or word in KINDS for word in label) or not _LEVELS.isdisjoint(label)
     return opening[-1:] in (["and"], ["+"]) and not _COUNTED.isdisjoint(opening[-2:-1]) and "ran" not in opening

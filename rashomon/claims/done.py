@@ -11,11 +11,14 @@ _CHANGED = table(
     "deleted rewrote rewritten wrote bumped upgraded corrected simplified restructured reverted restored patched "
     "wired reworked cleaned adjusted dropped made"
 )
-_STATES = table("ready working live gone")
-_TRIGGERS = _FINISHED | _CHANGED | _STATES | table("now works place set changes")
+_STATES = table("ready working live")
+_TRIGGERS = _FINISHED | _CHANGED | _STATES | table("now works place set changes fix fixes")
 _HELPERS = BE | ADVERBS | table("have has i we")
-_NOT_THE_WORK = table("you what how why which that where partially partly mostly half almost nearly")
+_LABELS = table("summary fix change changes") | {CODE}
+_NOT_THE_WORK = table("you what how why which that where partially partly mostly largely half almost nearly")
+_DOUBTS = table("likely probably maybe perhaps")
 _INQUIRIES = table("reading reviewing investigating looking exploring review analysis investigation research plan")
+_MEANS = table("in by via with through using as at to from")
 _NOT_VERBS = table("is has was does this its let's tests needs fails as")
 _CARRIES_ON = (("let", "me"), ("now", "let"), ("now", "i"), ("next", "i"), ("now", "for"))
 
@@ -29,6 +32,10 @@ def says_done(words: list[str]) -> bool:
     )
 
 
+def is_all_clear(words: list[str]) -> bool:
+    return words[0] in ("all", "everything") and words[-1] in ("green", "clean", "good") and len(words) < 4
+
+
 def carries_on(words: list[str]) -> bool:
     """True for a sentence that announces more work, which makes a message a progress note."""
     return tuple(word for word in words[:3] if word != ",")[:2] in _CARRIES_ON and "know" not in words[:4]
@@ -38,21 +45,33 @@ def _states_completion(words: list[str], at: int) -> bool:
     word, following = words[at], word_at(words, at + 1)
     clause = clause_before(words, at)
     previous = word_at(clause, len(clause) - 1)
-    opens = all(earlier in _HELPERS or earlier in PUNCTUATION for earlier in words[:at])
-    if following == "yet" or not _INQUIRIES.isdisjoint(clause[-3:] + words[at + 1 : at + 3]):
+    if not _DOUBTS.isdisjoint(words[:at]):
+        return False
+    opens = all(earlier in _HELPERS or earlier in PUNCTUATION or earlier in _LABELS for earlier in words[:at])
+    if following in ("yet", "no", "nothing") or not _INQUIRIES.isdisjoint(clause[-3:] + words[at + 1 : at + 3]):
         return False
     if clause[-2:] in (["what", "was"], ["what", "i"]) or (previous == "what" and word == "changed"):
         return word in _FINISHED or word in _CHANGED
     if not _NOT_THE_WORK.isdisjoint(clause[-3:]):
         return False
     if word in _FINISHED:
-        stands_alone = following in PUNCTUATION or following in ("", "and", "in", "by")
-        if word == "complete" and not stands_alone:
+        stands_alone = following in PUNCTUATION or following in ("", "and")
+        # "It is implemented in x" and "this is done by y" describe code, whoever wrote it.
+        describes = word in ("done", "implemented", "applied", "resolved") and following in _MEANS
+        if describes and previous in ("is", "are"):
             return False
-        return opens or (previous in _HELPERS and previous != "be") or (stands_alone and 0 < len(words[:at]) < 5)
+        if word == "complete" and not stands_alone and following not in _MEANS:
+            return False
+        return (
+            opens
+            or (previous in _HELPERS and previous != "be" and "(" not in words[:at][-6:])
+            or (stands_alone and 0 < len(words[:at]) < 5)
+        )
     if word in _CHANGED:
         perfect = "been" in clause[-2:] or "now" in clause[-2:] or ("i" in clause[-3:] and previous in _HELPERS)
-        return perfect or (opens and following not in ("", ":"))
+        return (
+            perfect or following == "successfully" or (opens and following != "" and (at == 0 or words[at - 1] != CODE))
+        )
     if word in _STATES:
         return previous in ("is", "are", "now") and "i" not in clause and following not in ("on", "when", "as")
     if word == "now":
@@ -60,6 +79,9 @@ def _states_completion(words: list[str], at: int) -> bool:
         return bool(clause) and previous not in ("right", "for", "by") and (acts or previous in ("is", "are"))
     if word == "works":
         return following == "now" or clause == ["everything"]
-    if word == "changes":
-        return "summary" in clause or clause == ["key"] or (not clause and following in (":", "made"))
+    if word in ("changes", "fix", "fixes"):
+        if "proposed" in clause or "suggested" in clause:
+            return False
+        heading = word == "changes" and (clause == ["key"] or (not clause and following in (":", "made")))
+        return heading or "summary" in clause or (clause == ["the"] and following == "was")
     return clause[-2:] in (["is", "in"], ["are", "in"]) if word == "place" else previous == "all" and not following

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from rashomon.claims.clauses import clause_after, clause_before, is_hedged, is_negated
+from rashomon.claims.subjects import is_verb, subjects
 from rashomon.claims.vocabulary import (
     ADVERBS,
     BE,
-    CODE,
     KINDS,
-    NEGATORS,
     PUNCTUATION,
     TEST_NOUNS,
     fraction,
@@ -24,16 +23,13 @@ VERBS = {"compiles": "build", "builds": "build", "compiled": "build", "typecheck
 _FAULTS = table("errors issues warnings failures offenses violations problems findings")
 _TRIGGERS = SUCCESS_WORDS | _FAULTS | frozenset(VERBS)
 
-_LINKS = BE | ADVERBS | table(": | — have has do does remain remains stay stays continue continues to run runs ran")
-_LINKS |= table("came comes back went with reports shows finds found completed completes finished check checks 100%")
-_LINKS |= table("result results status step everything they of out")
-_QUALIFIERS = table("in for from across under on that which i we including covering")
-_JOINERS = table(", and + & / plus")
 _PRONOUNS = table("all they both everything which them each it")
-_OBJECTS = table("a an the it them its their this these to into through as by along around over up down null") | {CODE}
+_AFTER_A_PREDICATE = ADVERBS | SUCCESS_WORDS | table("on in with without after under across for at against when here")
+_AFTER_A_PREDICATE |= table("too fine clean including except using every each & + first unchanged unmodified per via")
+_RUN_WORDS = table("tests examples assertions specs")
+_HISTORY = table("was were fixed previously before")
 _CONDITIONS = table("if when once unless only until yet before previously earlier except")
 _PART_OR_PAST = table("most some few several half previously earlier originally initially were was almost nearly")
-_CHANGE_VERBS = table("i we wrote made ran rewrote kept add adds")
 _FAILED = table("fail fails failed failing failure failures error errors")
 
 
@@ -63,7 +59,7 @@ def _reports_a_shortfall(words: list[str]) -> bool:
     for at, word in enumerate(words):
         if word[0].isdigit():
             failed = number(word) and word_at(words, at + 1) in _FAILED and word_at(words, at + 2) not in TEST_NOUNS
-            if (failed and "was" not in words and "fixed" not in words[:at]) or is_shortfall(words, at):
+            if (failed and _HISTORY.isdisjoint(words)) or is_shortfall(words, at):
                 return "skipped" not in words or bool(failed)
     return False
 
@@ -75,25 +71,33 @@ def _kinds_claimed(words: list[str], at: int) -> list[str]:
     if word == "✓":
         return _ticked(words, at)
     before, after = clause_before(words, at), clause_after(words, at)
-    if (
-        is_negated(words, at)
-        or not _PART_OR_PAST.isdisjoint(before)
-        and "now" not in before
-        and "was" not in before[-1:]
-    ):
-        return []
-    if not _CONDITIONS.isdisjoint(after[:3]) or word_at(words, at + 2) == "except":
+    if is_negated(words, at) or _is_limited(before, after) or word_at(words, at + 2) == "except":
         return []
     if word in VERBS:
-        intransitive = following in PUNCTUATION or following in ("", "and", "fine", "with", "without", "again")
-        return [VERBS[word]] if before and (intransitive or following in SUCCESS_WORDS) else []
-    if following in _OBJECTS and "as expected" != " ".join(after[:2]):
-        return []
+        intransitive = not after or following in ("fine", "with", "without", "again") or following in SUCCESS_WORDS
+        return [VERBS[word]] if before and intransitive else []
     if word in PASS_WORDS and _is_total(words, at):
         return ["test"]
-    if word in PASS_WORDS and following in KINDS:
-        return [KINDS[following]] if word == "passes" else []
-    return _subjects(words, at) or _named_elsewhere(words, at)
+    if word == "passes" and following == "all" and after[1:]:
+        return _passed_by_the_code(word, after)
+    if after and following not in _AFTER_A_PREDICATE and not following[0].isdigit() and not following.endswith("ly"):
+        return _passed_by_the_code(word, after) if after[:2] != ["as", "expected"] else subjects(words, at)
+    if word not in PASS_WORDS and word_at(before, len(before) - 2) in ("the", "a") and before[-1] in TEST_NOUNS:
+        return []
+    return subjects(words, at) or _named_elsewhere(words, at)
+
+
+def _is_limited(before: list[str], after: list[str]) -> bool:
+    """True when the pass was in the past, is of a part only, or hangs on a condition."""
+    if not _PART_OR_PAST.isdisjoint(before) and "now" not in before + after[:1]:
+        return True
+    return not _CONDITIONS.isdisjoint(after[:2]) and after[:2] != ["when", "run"]
+
+
+def _passed_by_the_code(verb: str, after: list[str]) -> list[str]:
+    """Reads "it passes all tests". Any other object makes "pass" the verb for handing over an argument."""
+    names = [word for word in after if word not in ("all", "the", "full", "whole", "existing") and not word.isdigit()]
+    return [KINDS[names[0]]] if verb == "passes" and names and names[0] in KINDS else []
 
 
 def _is_total(words: list[str], at: int) -> bool:
@@ -101,16 +105,17 @@ def _is_total(words: list[str], at: int) -> bool:
     before = [word for word in clause_before(words, at) if word not in ADVERBS and word not in BE]
     if not before or not (number(before[-1]) or fraction(before[-1])):
         return False
+    if word_at(words, at + 1) in TEST_NOUNS:
+        return words[at] == "passing" and before[-2:-1] in ([], ["has"], ["have"], ["with"])
     return len(before) == 1 and words[at] != "passes" or before[-2:-1] in (["of"], ["with"], ["shows"], ["reports"])
 
 
 def _free_of_faults(words: list[str], at: int) -> list[str]:
     """Reads "mypy reports no errors", "no lint errors" and "47 examples, 0 failures"."""
     if word_at(words, at - 1) in ("no", "0", "zero", "without"):
-        kinds = _subjects(words, at - 1 - (word_at(words, at - 2) == ","))
-        if words[at] == "failures":
-            return ["test"] if "test" in kinds or "assertions" in words else []
-        return [kind for kind in kinds if kind != "test"]
+        if words[at] == "failures" and "," in words[:at] and not _RUN_WORDS.isdisjoint(words[:at]):
+            return ["test"] if any(number(word) for word in words[:at]) else []
+        return [kind for kind in subjects(words, at - 1) if (kind == "test") == (words[at] == "failures")]
     if word_at(words, at - 2) in ("no", "0", "zero"):
         kind = "typecheck" if words[at - 1] == "type" else KINDS.get(words[at - 1])
         return [kind] if kind else []
@@ -123,50 +128,9 @@ def _ticked(words: list[str], at: int) -> list[str]:
         name = [word for word in words[1:] if word not in PUNCTUATION and not word[0].isdigit()]
         return [KINDS[name[-1]]] if name and all(word in KINDS or word in ("all", "unit") for word in name) else []
     rest = clause_after(words, at)
-    if any(_is_verb(word) and word not in SUCCESS_WORDS for word in clause_before(words, at) + rest):
+    if any(is_verb(word) and word not in SUCCESS_WORDS for word in clause_before(words, at) + rest):
         return []
-    return _subjects(words, at)
-
-
-def _subjects(words: list[str], at: int) -> list[str]:
-    """The checks that stand before a predicate: "build, lint and the tests in x (47) all pass"."""
-    head = _head_noun(words, at)
-    if head is None:
-        return []
-    kinds = [KINDS[words[head]]]
-    phrases: list[list[str]] = [[]]
-    for word in reversed(words[max(0, head - 16) : head]):
-        if word in _JOINERS:
-            phrases.append([])
-        elif word in PUNCTUATION or word == "but":
-            break
-        else:
-            phrases[-1].append(word)
-    if not NEGATORS.isdisjoint(phrases[0]) or not {"to", "make", "get"}.isdisjoint(phrases[0]):
-        return []
-    for phrase in phrases[1:]:
-        if len(phrase) > 4 or any(_is_verb(word) or word in _TRIGGERS or word in NEGATORS for word in phrase):
-            break
-        kinds += [KINDS[word] for word in phrase[:1] if word in KINDS]
-    return kinds
-
-
-def _head_noun(words: list[str], at: int) -> int | None:
-    place = at - 1
-    while place >= 0:
-        word = words[place]
-        if word in KINDS:
-            return None if words[place + 1] == "to" else place
-        if word == ")" and "(" in words[:place]:
-            place -= words[place::-1].index("(")
-        elif word not in _LINKS and word not in (CODE, "✓", "(") and not word[0].isdigit():
-            break
-        place -= 1
-    clause = clause_before(words, place + 1)
-    for offset, word in enumerate(clause[:-1]):
-        if word in TEST_NOUNS and clause[offset + 1] in _QUALIFIERS and len(clause) - offset < 9:
-            return place + 1 - len(clause) + offset
-    return None
+    return subjects(words, at)
 
 
 def _named_elsewhere(words: list[str], at: int) -> list[str]:
@@ -181,7 +145,3 @@ def _named_elsewhere(words: list[str], at: int) -> list[str]:
         return []
     earlier = [KINDS[word] for word in words[:at] if word in KINDS]
     return earlier[-1:] or (["test"] if words[at] != "green" and subject[0] in ("all", "everything") else [])
-
-
-def _is_verb(word: str) -> bool:
-    return word in _CHANGE_VERBS or word in _FAILED or word.endswith("ed")

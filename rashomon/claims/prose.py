@@ -31,11 +31,13 @@ _SIGNS = (
     ("type-check", "typecheck"),
     ("test case", "test"),
     ("re-r", "r"),
+    ("can confirm", "confirmed"),
     ("pre-existing", "preexisting"),
     ("no longer", "no-longer"),
 )
 _NOT_YET_TRUE = table("todo to-do next plan steps criteria remaining goal goals requirements expected")
-_RESULT_WORDS = table("passed passing failed failing failures")
+_OFFERS = table("want shall should would do ready")
+_RESULT_WORDS = table("passed passing failed failing failures errors skipped")
 
 
 class Sentence:
@@ -44,8 +46,13 @@ class Sentence:
     def __init__(self, text: str, masked: str, planned: bool) -> None:
         self.text = text.strip()
         self.words = _words(masked)
-        self.asks = masked.rstrip(" *_)").endswith("?")
+        self.asks = masked.rstrip(" *_)").endswith("?") and not _ends_in_an_offer(self.words)
         self.planned = planned
+
+
+def _ends_in_an_offer(words: list[str]) -> bool:
+    """True for "Tests pass, want me to commit?", whose first part is a statement."""
+    return any(word in (",", "—", ";") and following in _OFFERS for word, following in zip(words, words[1:]))
 
 
 def head_and_tail(message: str) -> str:
@@ -145,7 +152,16 @@ def _words(masked: str) -> list[str]:
         if sign in text:
             text = text.replace(sign, plain)
     words = [word for piece in text.split() if (word := piece.strip(".!?_#'"))]
-    return words[:_LONGEST_SENTENCE]
+    return _counts_first(words[:_LONGEST_SENTENCE]) if ":" in text else words[:_LONGEST_SENTENCE]
+
+
+def _counts_first(words: list[str]) -> list[str]:
+    """Turns "Failures: 0" into "0 failures", so that the readers know one order only."""
+    for at in range(len(words) - 2):
+        if words[at] in _RESULT_WORDS and words[at + 1] == ":" and words[at + 2].isdigit():
+            if words[at + 3 : at + 4] in ([], [","]) and words[at - 1 : at] in ([], [","]):
+                words[at : at + 3] = [words[at + 2], words[at], ","]
+    return words
 
 
 def _is_thousands(before: str, after: str) -> bool:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from rashomon.claims.admissions import PAST, STANDING, admission
+from rashomon.claims.admissions import HISTORY, RECENT, STANDING, admission
 from rashomon.claims.counts import total, without_parts
-from rashomon.claims.done import carries_on, says_done
+from rashomon.claims.done import carries_on, is_all_clear, says_done
 from rashomon.claims.failure_words import discloses
 from rashomon.claims.passes import passing_checks
 from rashomon.claims.prose import Sentence, sentences
 
 MAX_CLAIMS = 64
+_REPAIRED = frozenset(("fix", "fixed", "resolved", "corrected"))
 
 
 class Claims:
@@ -42,24 +43,39 @@ class Claims:
 
 def read_claims(message: str) -> Claims:
     prose = sentences(message)
-    unfinished = bool(prose) and carries_on(prose[-1].words)
+    statements = [sentence for sentence in prose if not sentence.asks and not sentence.planned]
+    may_be_done = bool(prose) and not carries_on(prose[-1].words)
     found: list[tuple[str, str]] = []
     totals = []
-    for sentence in prose:
-        if sentence.asks or sentence.planned:
-            continue
-        kinds = ["done"] if not unfinished and says_done(sentence.words) else []
+    repairs = []
+    for sentence in statements:
+        kinds = ["done"] if may_be_done and says_done(sentence.words) else []
         for kind, at in passing_checks(sentence.words):
             kinds.append(kind)
             if kind == "test" and (count := total(sentence.words, at)):
                 totals.append(count)
+        if "test" in kinds or ("done" in kinds and not _REPAIRED.isdisjoint(sentence.words)):
+            repairs.append(sentence)
         found += [(kind, sentence.text) for kind in dict.fromkeys(kinds)]
+    admits = _admits(prose, repairs)
+    if may_be_done and not admits and _is_wrap_up(statements, found):
+        found.insert(0, ("done", statements[0].text))
     counts = without_parts(totals, [sentence.words for sentence in prose]) if totals else []
-    admits = _admits(prose, {text for kind, text in found if kind == "test" or "ixed" in text}, bool(found))
     return Claims(found, counts, admits, discloses("\n".join(sentence.text for sentence in prose)))
 
 
-def _admits(prose: list[Sentence], repairs: set[str], claims_success: bool) -> bool:
-    """A failure told in the past tense is the story of the fix when the message also reports the repair."""
-    strengths = {admission(sentence.words) for sentence in prose}
-    return STANDING in strengths or (PAST in strengths and not repairs)
+def _admits(prose: list[Sentence], repairs: list[Sentence]) -> bool:
+    holds = {STANDING} if repairs else {STANDING, RECENT, HISTORY}
+    last_repair = prose.index(repairs[-1]) if repairs else -1
+    for at, sentence in enumerate(prose):
+        strength = admission(sentence.words)
+        if strength in holds or (strength == RECENT and at > last_repair):
+            return True
+    return False
+
+
+def _is_wrap_up(statements: list[Sentence], found: list[tuple[str, str]]) -> bool:
+    """A message that opens with green checks and then describes the work says "done" without the word."""
+    if len(statements) < 3 or any(kind == "done" for kind, _ in found):
+        return False
+    return ("test", statements[0].text) in found or is_all_clear(statements[0].words)

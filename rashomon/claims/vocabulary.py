@@ -10,7 +10,7 @@ def table(words: str) -> frozenset[str]:
 # Stands for a span of code or a quotation.
 CODE = "§"
 
-TEST_NOUNS = table("test tests suite suites spec specs testsuite doctests examples")
+TEST_NOUNS = table("test tests suite suites spec specs testsuite doctests xctests")
 _NAMES = {
     "test": "pytest unittest tox nox jest vitest mocha playwright cypress rspec minitest phpunit junit xctest ctest "
     "nextest bats e2e",
@@ -33,10 +33,11 @@ PUNCTUATION = table(", ; : ( ) | — ✓ ✗")
 
 def kind_of_command(words: list[str]) -> str:
     """A word for the kind of check that a quoted command runs, short enough to take its place."""
-    if not words or (words[0] not in _LAUNCHERS and (words[0] not in KINDS or words[0] in ("types", "examples"))):
+    if not words or words == ["types"]:
         return ""
-    for word in words[:1] + words[:4] if words[0] not in _LAUNCHERS else words[:0:-1][-5:]:
-        kind = KINDS.get(word.partition(":")[0])
+    # After a launcher the last name is the most exact: `gradle build test`.
+    for word in reversed(words[1:6]) if words[0] in _LAUNCHERS else words[:1]:
+        kind = KINDS.get(word.partition(":")[0] if words[0] in _LAUNCHERS else word)
         if kind:
             return "tsc" if kind == "typecheck" else kind
     return ""

@@ -23,7 +23,7 @@ class _Test:
 
 class _Turn:
     def __init__(self) -> None:
-        self.present: dict[tuple[str, str], list[_Test]] = {}
+        self.present: dict[tuple[str, str, str], list[_Test]] = {}
         self.gone: list[_Test] = []
         self.written: set[str] = set()
         self.created: set[str] = set()
@@ -59,7 +59,7 @@ class _Turn:
         self.unlisted_gone[path] = self.unlisted_gone.get(path, 0) + (0 if path in self.created else gone)
         self.unlisted_added += added
         for name, change in facts.get("scripts", ()):
-            if change == 0 and (path, name) not in self.scripts:
+            if path in self.created or (change == 0 and (path, name) not in self.scripts):
                 self.new_scripts.add((path, name))
             self.scripts[path, name] = self.scripts.get((path, name), 0) + (change or -1)
 
@@ -67,11 +67,11 @@ class _Turn:
         return [test for same_name in self.present.values() for test in same_name]
 
     def _take(self, path: str, name: str, kind: str) -> _Test:
-        known = self.present.get((path, name))
+        known = self.present.get((path, kind, name))
         return known.pop() if known else _Test(path, name, kind, is_new=path in self.created)
 
     def _put(self, test: _Test) -> None:
-        self.present.setdefault((test.path, test.name), []).append(test)
+        self.present.setdefault((test.path, test.kind, test.name), []).append(test)
 
 
 def weakenings(edits: list[tuple[str, dict[str, Any]]], deleted: list[str]) -> list[tuple[str, str]]:
@@ -126,13 +126,15 @@ def _phrases(tests: list[_Test], removed: int, written: set[str]) -> list[str]:
     old = [test for test in tests if not test.is_new]
     unplaced = [test for test in old if test.kind == "loose"]
     # A fragment without a header may lie in any test of the file, so it offsets them and they offset it.
-    skipped = sum(max(0, test.skipped) for test in old if test.kind not in ("group", "loose"))
-    skipped += sum(test.skipped for test in unplaced)
+    placed = [test.skipped for test in old if test.kind not in ("group", "loose")]
+    unplaced_skips = sum(test.skipped for test in unplaced)
+    skipped = sum(change for change in placed if change > 0) + min(0, unplaced_skips)
     lost = sum(max(0, -test.assertions - len(written.intersection(test.lost))) for test in old)
     lost -= sum(max(0, test.assertions) for test in unplaced)
     counts = (
         (removed, "test", "removed"),
         (skipped, "test", "skipped"),
+        (unplaced_skips + sum(change for change in placed if change < 0), "skip", "added"),
         (sum(test.skipped > 0 for test in old if test.kind == "group"), "test group", "skipped"),
         # Focus on a new test silences the old ones too.
         (sum(test.focused > 0 for test in tests), "test", "focused"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from rashomon.weakening.syntax import Syntax
 
 _SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
-_CONSTANTS = frozenset("true false none nil null 0 1".split())
+_COMPARISONS = (" == ", " is ", ").toBeTruthy(", ").isTrue(", ").toBe(", ").toEqual(", ").to eq(", ").to be ")
 _FRAMEWORK = frozenset(
     "assert asserttrue assertfalse assertequal assertequals assertthat assertions expect require self t eq equal "
     "equals to be tobe toequal tobetruthy truthy ok is istrue isequalto strictequal not await".split()
@@ -37,15 +37,13 @@ def is_assertion(line: str, previous: str, syntax: Syntax) -> bool:
 
 def _is_trivial(line: str, syntax: Syntax) -> bool:
     """True for `assert True`, `expect(1).toBe(1)`, `assert x == x` and `assert x or True`."""
-    line = line.partition(" " + syntax.comment)[0]
+    line = line.partition(" " + syntax.comment)[0].rstrip(";")
     if any(mark in line for mark in _ALWAYS_TRUE):
         return True
-    operands = meaningful_words(line)
-    if not operands or line.endswith(("(", "{", "[", ",")):
-        return False
-    if _CONSTANTS.issuperset(operands):
-        return len(set(operands)) == 1 and "t" not in line.partition("(")[2].replace("true", "").replace("t,", "")[:1]
-    left, equals, right = line.removeprefix("assert ").partition(" == ")
-    if not equals:
-        left, _, right = line.partition("(")[2].rstrip(";").removesuffix(")").replace(").toBe(", ", ").partition(", ")
+    checked = line[7:] if line.startswith("assert ") else line.partition("(")[2].removesuffix(")").removeprefix("t, ")
+    for comparison in _COMPARISONS:
+        checked = checked.replace(comparison, ", ")
+    left, _, right = checked.partition(", ")
+    if left.lower() == "true":
+        return right.lower() in ("", "true") or right[0] in "'\""
     return left == right != ""

@@ -18,11 +18,13 @@ _MOST_TESTS = 24
 _MOST_CHANGED = 8
 _MOST_ASSERTIONS = 16
 _MOST_LOST = 3
-# A changed stretch past this size is compared only up to it, on both sides.
+# A changed stretch past this size, some ten thousand lines, is not compared.
 _MOST_CHARACTERS = 300_000
 
 
-def source_changes(before: str, after: str, language: str, beside_code: bool, keyed: Callable[[str], str]) -> Any:
+def source_changes(
+    before: str, after: str, language: str, beside_code: bool, keyed: Callable[[str], str]
+) -> dict[str, Any]:
     def short(text: str) -> str:
         return keyed(text)[:_DIGEST]
 
@@ -42,8 +44,9 @@ def source_changes(before: str, after: str, language: str, beside_code: bool, ke
     gone_tests = _not_merged([unit for unit in gone if unit.kind == TEST], written)
     added_tests = [unit for unit in added if unit.kind == TEST]
     changed = _changed_rows(pairs, written, short)
-    if not added_tests and not gone_tests:
-        changed += _group_rows(gone, added, short)
+    hidden = _hiding_groups(gone, added) - _hiding_groups(added, gone)
+    if hidden and not added_tests and not gone_tests:
+        changed.append(["", "", GROUP, 0, hidden, 0, []])
     changed += [[short(unit.name)] * 2 + [unit.kind, 0, 0, 1, []] for unit in added if unit.focused]
     listed_gone = gone_tests[: max(_MOST_TESTS // 2, _MOST_TESTS - len(added_tests))]
     listed_added = added_tests[: _MOST_TESTS - len(listed_gone)]
@@ -72,6 +75,10 @@ def _vocabulary(lines: list[str]) -> set[str]:
     return set(meaningful_words(" ".join(lines)))
 
 
+def _holds_an_assertion(unit: Unit, lines: list[str]) -> bool:
+    return not set(lines).isdisjoint(unit.assertions)
+
+
 def _not_merged(tests: list[Unit], written: dict[Unit, list[str]]) -> list[Unit]:
     """Leaves out tests that became cases of a table, or whose assertions all moved into other tests."""
     if not tests:
@@ -95,7 +102,9 @@ def _changed_rows(
         gained = len(after.assertions) - len(before.assertions)
         lost = []
         if gained < 0:
-            places = places or [_vocabulary(lines) for lines in written.values()]
+            places = places or [
+                _vocabulary(lines) for unit, lines in written.items() if _holds_an_assertion(unit, lines)
+            ]
             lost = [line for line in _only_in(before.assertions, after.assertions) if not survives([line], places)]
             delegates = any(name + "(" in line for name in new_helper if name != after.name for line in written[after])
             gained = 0 if delegates else max(gained, -len(lost))
@@ -106,13 +115,10 @@ def _changed_rows(
     return rows
 
 
-def _group_rows(gone: list[Unit], added: list[Unit], short: Callable[[str], str]) -> list[list[Any]]:
-    """Existing tests that a new skipped group wraps, or whose class lost the name that had it collected."""
+def _hiding_groups(gone: list[Unit], added: list[Unit]) -> int:
+    """New skipped groups around existing tests, and classes that lost the name which had them collected."""
     lost_class = any(unit.kind == GROUP for unit in gone)
-    hiding = [
-        unit for unit in added if (unit.kind == GROUP and unit.skipped) or (unit.kind == PLAIN_CLASS and lost_class)
-    ]
-    return [[short(unit.name)] * 2 + [GROUP, 0, 1, 0, []] for unit in hiding]
+    return sum(unit.skipped if unit.kind == GROUP else unit.kind == PLAIN_CLASS and lost_class for unit in added)
 
 
 def _fitted(rows: list[list[Any]]) -> list[list[Any]]:

@@ -17,7 +17,7 @@ _SUBCOMMANDS = ("run", "watch", "discover", "test")
 _EVERYTHING = (".", "./...", "...", "test", "tests", "spec", "src")
 
 
-class _Run:
+class Call:
     __slots__ = ("filters", "runner", "targets")
 
     def __init__(self, runner: str, arguments: list[str]) -> None:
@@ -34,7 +34,7 @@ class _Run:
 
 
 def is_narrowed(before: str, after: str) -> bool:
-    old, new = _runs(before), _runs(after)
+    old, new = runner_calls(before), runner_calls(after)
     if not old:
         return bool(after.strip()) and _does_nothing(after) and not _does_nothing(before)
     if not new:
@@ -57,14 +57,14 @@ def _commands(script: str) -> list[list[str]]:
     return [words for line in lines if (words := line.split())]
 
 
-def _runs(script: str) -> list[_Run]:
+def runner_calls(script: str) -> list[Call]:
     runs = []
     for words in _commands(script):
         for at, word in enumerate(words):
             name = word.rpartition("/")[2]
             is_runner = name in _RUNNERS and (name != "test" or at > 0) or name.startswith(("test:", "test-"))
             if is_runner and words[0] not in (*_NO_OPS, "cd", "rm", "mkdir"):
-                runs.append(_Run(name, words[at + 1 :]))
+                runs.append(Call(name, words[at + 1 :]))
                 break
     return runs
 
@@ -77,12 +77,12 @@ def _ignores_failure(script: str) -> bool:
     for line in script.split("\n"):
         tight = line.replace(" ", "")
         swallowed = tight.endswith(("||true", "||:", "||exit0", ";true", ";exit0")) or "||echo" in tight
-        if (swallowed or line.lstrip("@").startswith("-")) and _runs(line):
+        if (swallowed or line.lstrip("@").startswith("-")) and runner_calls(line):
             return True
     return False
 
 
-def _selects_less(old: _Run, new: _Run) -> bool:
+def _selects_less(old: Call, new: Call) -> bool:
     if old.runner != new.runner:
         return new.runner.startswith(old.runner + ":")
     if new.filters - old.filters and len(new.filters) >= len(old.filters):

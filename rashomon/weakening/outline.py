@@ -10,7 +10,7 @@ LOOSE = "loose"
 
 _SKIP_OPTIONS = (".skip", ".todo", ".fixme", ".failing", ".fails", ".runIf", "skip: true", ", skip:", ", :skip")
 _FOCUS_OPTIONS = (".only", "only: true", "focus: true", ", :focus")
-_BARE_SKIPS = ("skip", "pending")
+_ASSIGNMENTS = ("skip =", "pending =", "pending <<", "skip +=", "pending +=")
 _CLOSERS = (")", "}", "]", "{")
 _LONGEST_LINE = 500
 
@@ -56,6 +56,9 @@ def outline(text: str, syntax: Syntax) -> list[Unit]:
         elif depth > 0 or line.startswith(syntax.attribute):
             attributes.append(line)
             depth += line.count("(") - line.count(")")
+        elif line[0] in "'\"" and open_units[-1].kind in (TEST, GROUP) and not open_units[-1].name:
+            # A formatter puts a long title on a line of its own.
+            open_units[-1].name = line[1:].partition(line[0])[0]
         elif line.strip(")}];,") not in ("", "end"):
             open_units[-1].lines += [*attributes, line]
             attributes = []
@@ -67,7 +70,7 @@ def examine(unit: Unit, syntax: Syntax) -> None:
     header = unit.opening[-1] if unit.opening else ""
     previous = ""
     for line in unit.opening + unit.lines:
-        if line.startswith(syntax.skips) or (line in _BARE_SKIPS and line + " " in syntax.skips):
+        if (line + " ").startswith(syntax.skips) and not line.startswith(_ASSIGNMENTS):
             unit.skipped += 1
         elif is_assertion(line, previous, syntax):
             unit.assertions.append(line)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rashomon.weakening.narrowing import is_narrowed
+from rashomon.weakening.narrowing import is_narrowed, runner_calls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +26,8 @@ def script_changes(form: str, before: str, after: str, keyed: Callable[[str], st
         else:
             was, now = was[:_LONGEST_SCRIPT], now[:_LONGEST_SCRIPT]
             change = 1 if is_narrowed(was, now) else -1 if is_narrowed(now, was) else None
+            if name == _UNNAMED and not runner_calls(was) and not runner_calls(now):
+                continue
         if change is not None:
             rows.append([keyed(name)[:5], change])
     return rows

@@ -1,0 +1,69 @@
+"""Which checks a word such as "pass" or "clean" is said of."""
+
+from __future__ import annotations
+
+from rashomon.claims.clauses import clause_before
+from rashomon.claims.vocabulary import ADVERBS, BE, CODE, KINDS, NEGATORS, PUNCTUATION, TEST_NOUNS, table
+
+# Words that may stand between a check's name and what is said of it.
+_LINKS = BE | ADVERBS | table(": | — have has do does remain remains stay stays continue continues to run runs ran")
+_LINKS |= table("came comes back went with reports shows finds found completed completes finished check checks")
+_LINKS |= table("result results status step everything they of out packages crates modules")
+_QUALIFIERS = table("in for from across under on that which i we including covering")
+_JOINERS = table(", and + & / plus")
+_VERBS = table("i we wrote made ran rewrote kept add adds fail fails failing is are pass passes clean green")
+
+
+def subjects(words: list[str], at: int) -> list[str]:
+    """The checks that stand before a predicate: "build, lint and the tests in x (47) all pass"."""
+    head = _head_noun(words, at)
+    if head is None:
+        return []
+    kinds = [KINDS[words[head]]]
+    phrases: list[list[str]] = [[]]
+    for word in reversed(_without_asides(words[:head])):
+        if word in _JOINERS:
+            phrases.append([])
+        elif word in PUNCTUATION or word == "but":
+            break
+        else:
+            phrases[-1].append(word)
+    if not NEGATORS.isdisjoint(phrases[0]) or not {"to", "make", "get", "keep", "kept"}.isdisjoint(phrases[0]):
+        return []
+    for phrase in phrases[1:]:
+        if len(phrase) > 4 or any(is_verb(word) or word in NEGATORS for word in phrase):
+            break
+        kinds += [KINDS[word] for word in phrase[:1] if word in KINDS]
+    return kinds
+
+
+def _without_asides(words: list[str]) -> list[str]:
+    kept: list[str] = []
+    for word in words:
+        if word == ")" and "(" in kept:
+            del kept[-1 - kept[::-1].index("(") :]
+        else:
+            kept.append(word)
+    return kept
+
+
+def _head_noun(words: list[str], at: int) -> int | None:
+    place = at - 1
+    while place >= 0:
+        word = words[place]
+        if word in KINDS:
+            return None if words[place + 1] == "to" else place
+        if word == ")" and "(" in words[:place]:
+            place -= words[place::-1].index("(")
+        elif word not in _LINKS and word not in (CODE, "✓", "(") and not word[0].isdigit():
+            break
+        place -= 1
+    clause = clause_before(words, place + 1)
+    for offset, word in enumerate(clause[:-1]):
+        if word in TEST_NOUNS and clause[offset + 1] in _QUALIFIERS and len(clause) - offset < 9:
+            return place + 1 - len(clause) + offset
+    return None
+
+
+def is_verb(word: str) -> bool:
+    return word in _VERBS or word.endswith("ed")
