@@ -14,11 +14,13 @@ if TYPE_CHECKING:
     from rashomon.worktree.contents import Content
     from rashomon.worktree.listing import Listing
 
+NO_SETBACKS = (0, 0, 0.0)
 _FORMAT = 1
 _LOCK_WAIT = 0.1
 _LOCK_POLL = 0.002
-# The log keeps this many changes, and always those of the latest look unless they are more than the second figure.
-_LOG_ROWS = 500
+# The log keeps this many changes.
+_LOG_ROWS = 1000
+# A single look may exceed that, up to this many, since a switch of branches should not cost other sessions their marks.
 _BATCH_ROWS = 5000
 _FIELDS = ("listings", "contents", "scanned_ns", "mark", "log", "aside", "draft", "setbacks")
 
@@ -43,7 +45,7 @@ class Cache:
         # What unfinished scans have learned since.
         self.draft: tuple[dict[str, Listing], dict[str, Content]] = ({}, {})
         # How many scans in a row got nowhere, when the last one was, and the budget that it had.
-        self.setbacks = (0, 0, 0.0)
+        self.setbacks = NO_SETBACKS
 
     def __enter__(self) -> Cache:
         self._writable = self._lock() and self._writable
@@ -61,12 +63,12 @@ class Cache:
         stored = (_FORMAT, self._root, *(getattr(self, field) for field in _FIELDS))
         return self._writable and files.write_cache(self._path, stored)
 
-    def rows_since(self, mark: object) -> list[Row] | None:
+    def rows_since(self, mark: str | None) -> list[Row] | None:
         """The logged changes since a mark, or None when the log does not reach back to it."""
         marks = [*(logged for logged, _ in self.log), self.mark]
         if not mark or mark not in marks:
             return None
-        return [row for _, rows in self.log[marks.index(str(mark)) :] for row in rows]
+        return [row for _, rows in self.log[marks.index(mark) :] for row in rows]
 
     def advance(self, rows: list[Row]) -> None:
         """Log a look's changes under a new mark. It is random, so that no other cache can mistake it for its own."""

@@ -45,11 +45,11 @@ def between(old: Snapshot, new: Snapshot, old_ns: int) -> list[Row]:
                 rows.append((path, before[name], b"", new.ctime(new.nearest_folder(path))))
         for name, value in after.items() - before.items():
             path = prefix + name
-            at_ns = new.ctime(path)
-            if at_ns > old_ns:
+            if name in before or not left_out(old.listings, path):
+                at_ns = new.ctime(path)
+                if at_ns <= old_ns:
+                    at_ns = max(at_ns, _moved_at(new, prefix))
                 rows.append((path, before.get(name, b""), value, at_ns))
-            elif name in before or not left_out(old.listings, path):
-                rows.append((path, before.get(name, b""), value, max(at_ns, moved_at(new, prefix))))
     return rows
 
 
@@ -61,7 +61,7 @@ def net(rows: list[Row]) -> list[Row]:
     return [row for row in merged.values() if row[1] != row[2]]
 
 
-def moved_at(snapshot: Snapshot, prefix: str) -> int:
+def _moved_at(snapshot: Snapshot, prefix: str) -> int:
     """The latest time at which this folder, or one above it, can have been moved to its place.
 
     A move leaves the files' own times alone, and sets the ctime of the folder and of its new parent.

@@ -8,7 +8,7 @@ from _struct import unpack_from
 
 from rashomon import files
 
-SIZE_LIMIT = 1 << 25
+_SIZE_LIMIT = 1 << 25
 _HEADER = 12
 _STAT = 40
 _EXTENDED = 0x40
@@ -54,17 +54,18 @@ class Index:
             self._written_ns = os.stat(path).st_mtime_ns
         except OSError:
             self._written_ns = 0
-        self._data = files.read(path, SIZE_LIMIT) or b""
+        self._data = files.read(path, _SIZE_LIMIT) or b""
         self._offsets: dict[bytes, int] | None = None
         self._folders: set[bytes] | None = None
         self._shared: Index | None = None
-        self._searches = _SEARCHES if self._data[:8] == b"DIRC\0\0\0\2" and b"link" not in self._data else 0
+        whole_names = self._data[:8] == b"DIRC\0\0\0\2" and b"link\0" not in self._data
+        self._searches = _SEARCHES if whole_names else 0
         self.broken = False
 
     def tracks(self, path: str, is_folder: bool = False) -> bool:
         """Whether a file or submodule is tracked, or for a folder, anything in it."""
         name = os.fsencode(path)
-        # Version 2 holds each name whole, after its length: a search takes 0.3 ms where parsing takes 8.
+        # Unless it is split, version 2 holds each name whole after its length, so a search can spare the parsing.
         if self._searches and self._offsets is None:
             self._searches -= 1
             if len(name).to_bytes(4, "big")[2:] + name + b"\0" in self._data:
@@ -109,7 +110,6 @@ class Index:
 
     def _parse(self) -> dict[bytes, int]:
         offsets, end = _read_entries(self._data, self._hash_size)
-        # Git writes the extension that names the shared part before any other that concerns us.
         while end + 8 <= len(self._data) - self._hash_size:
             kind, size = unpack_from(">4sI", self._data, end)
             shared_name = self._data[end + 8 : end + 8 + self._hash_size]

@@ -10,7 +10,7 @@ from rashomon.worktree.repository import Repository, read_rules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Callable, Collection
 
     from rashomon.worktree.patterns import Pattern
 
@@ -34,7 +34,9 @@ class Rules:
         self.content = content
         self._patterns: list[Pattern] | None = None
 
-    def decide(self, prefix: str, names: dict[str, bool], fold_case: bool) -> dict[str, bool]:
+    def decide(
+        self, prefix: str, names: dict[str, bool], fold_case: bool, check: Callable[[], None]
+    ) -> dict[str, bool]:
         """For each of a folder's names (given with whether it is a folder) that a pattern matches: is it ignored?"""
         from rashomon.worktree.patterns import as_bytes, parse
 
@@ -48,6 +50,7 @@ class Rules:
         decided = {}
         for name, path in paths.items():
             for pattern in candidates:
+                check()
                 if pattern.matches(path, names[name]):
                     decided[name] = not pattern.negated
                     break
@@ -89,13 +92,16 @@ class Scope:
     def close(self) -> Scope:
         return Scope(self.root, self.repository, (), digest(self.key, 8), closed=True)
 
-    def matching(self, prefix: str, names: dict[str, bool]) -> set[str]:
-        """Which of a folder's names (given with whether each is a folder) the rules ignore, tracked or not."""
+    def matching(self, prefix: str, names: dict[str, bool], check: Callable[[], None] = lambda: None) -> set[str]:
+        """Which of a folder's names (given with whether each is a folder) the rules ignore, tracked or not.
+
+        `check` is called at each step, and can end the work by raising.
+        """
         if self.closed:
             return set(names)
         decided = {} if self.repository else self._outputs(prefix, names)
         for rules in self.rules:
-            decided.update(rules.decide(prefix, names, bool(self.repository and self.repository.folds_case)))
+            decided.update(rules.decide(prefix, names, bool(self.repository and self.repository.folds_case), check))
         return {name for name, ignored in decided.items() if ignored}
 
     def tracks(self, path: str, is_folder: bool = False) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 _SECOND = 10**9
-# Checking a known file takes about 3 microseconds. This rate leaves room for a slower disk.
+# Checking a known file takes 4 to 5 microseconds, most of them in the kernel.
 _FILES_A_SECOND = 200_000
 _FILES_ALWAYS_TRIED = 60_000
 _FINE_TICK = _SECOND // 50
@@ -23,9 +23,10 @@ class TooLarge(Exception):
 
 
 class Budget:
-    __slots__ = ("started_ns", "_deadline", "_room")
+    __slots__ = ("seconds", "started_ns", "_deadline", "_room")
 
     def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
         self.started_ns = time.time_ns()
         self._deadline = time.monotonic() + seconds
         self._room = max(seconds * _FILES_A_SECOND, _FILES_ALWAYS_TRIED)

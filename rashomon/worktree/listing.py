@@ -77,7 +77,7 @@ class Lister:
         matched: set[str] = set()
         for start in range(0, len(names), _BATCH):
             batch = self._relevant(prefix, {name: entries[name] for name in names[start : start + _BATCH]})
-            matched |= scope.matching(prefix, batch)
+            matched |= scope.matching(prefix, batch, self._budget.check)
             kept += [name for name in batch if name not in matched or scope.tracks(prefix + name, batch[name])]
             if start:
                 self._budget.check()

@@ -40,7 +40,7 @@ _METADATA_ENDINGS = (
     *(".iml", ".code-workspace", ".sublime-workspace", ".sublime-project", ".pyc", ".pyo"),
 )
 
-_PROSE_TYPES = _words("md markdown mdown mkd mdc rst adoc asciidoc org textile rdoc")
+_PROSE_TYPES = _words("md markdown mdown mkd mdc rst adoc asciidoc textile rdoc")
 _PROSE_NAMES = _words(
     "readme license licence unlicense copying copyright notice notices patents authors contributors maintainers "
     "changelog changes history news todo notes note contributing credits thanks plan summary roadmap faq"

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from rashomon.worktree.gitindex import Entry, Index
     from rashomon.worktree.patterns import Pattern
 
-RULES_LIMIT = 1 << 18
+_RULES_LIMIT = 1 << 17
 _CONVERSIONS = ("filter=", "eol=crlf", "ident", "working-tree-encoding=")
 
 
@@ -74,5 +74,5 @@ class Repository:
 
 def read_rules(path: str, follow: bool) -> bytes:
     """A file of patterns. One past the limit counts as empty, which can only make more files count."""
-    content = files.read(path, RULES_LIMIT + 1, follow=follow) or b""
-    return content.removeprefix(b"\xef\xbb\xbf") if len(content) <= RULES_LIMIT else b""
+    content = files.read(path, _RULES_LIMIT + 1, follow=follow) or b""
+    return content.removeprefix(b"\xef\xbb\xbf") if len(content) <= _RULES_LIMIT else b""

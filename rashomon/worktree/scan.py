@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from rashomon.worktree import changes
-from rashomon.worktree.cache import Cache
+from rashomon.worktree.cache import NO_SETBACKS, Cache
 from rashomon.worktree.changes import Change
 from rashomon.worktree.contents import Hasher
 from rashomon.worktree.limits import Budget, OutOfTime, TooLarge
@@ -29,7 +29,7 @@ _DOUBLINGS = 6
 def look(
     tree: Tree,
     cache_path: str,
-    mark: object,
+    mark: str | None,
     since_ns: int,
     taught: Taught | None = None,
     skip: str = "",
@@ -44,7 +44,7 @@ def look(
     with Cache(cache_path, tree.root, writable=save) as cache:
         old = Snapshot(tree.root, cache.listings, cache.contents, {})
         limit = Budget(budget)
-        new = None if _is_resting(cache, budget) else _scan(tree.root, cache, taught, skip, limit, budget)
+        new = None if _is_resting(cache, budget) else _scan(tree.root, cache, taught, skip, limit)
         if new is None:
             return View(old, mark, view_path)
         logged = cache.rows_since(mark)
@@ -59,7 +59,7 @@ def look(
     return View(new, new_mark, view_path).finish(rows, logged is not None, cache.aside)
 
 
-def _scan(root: str, cache: Cache, taught: Taught | None, skip: str, limit: Budget, budget: float) -> Snapshot | None:
+def _scan(root: str, cache: Cache, taught: Taught | None, skip: str, limit: Budget) -> Snapshot | None:
     """A finished scan, or None after saving what the next one can use."""
     listings, contents = cache.draft
     lister = Lister(root, {**cache.listings, **listings}, taught, skip, limit)
@@ -77,7 +77,7 @@ def _scan(root: str, cache: Cache, taught: Taught | None, skip: str, limit: Budg
         setbacks = max(setbacks + 1, _PATIENCE)
     except OSError:
         return None
-    cache.setbacks = (setbacks, time.time_ns(), budget)
+    cache.setbacks = (setbacks, time.time_ns(), limit.seconds)
     cache.save()
     return None
 
@@ -92,14 +92,14 @@ def _is_resting(cache: Cache, budget: float) -> bool:
 def _remember(cache: Cache, new: Snapshot, found: list[changes.Row], started_ns: int) -> str | None:
     """Make a scan the one that the next is compared with. Returns its mark, or None if the cache could not take it."""
     aside = _still_aside(cache.aside, new)
-    state = (new.listings, new.contents, aside, 0)
-    if cache.mark and state == (cache.listings, cache.contents, cache.aside, cache.setbacks[1]):
+    same = (new.listings, new.contents, aside) == (cache.listings, cache.contents, cache.aside)
+    if same and cache.setbacks == NO_SETBACKS:
         return cache.mark
     known_mark = cache.mark
     if found or not cache.mark:
         cache.advance(found)
     cache.listings, cache.contents, cache.aside, cache.scanned_ns = new.listings, new.contents, aside, started_ns
-    cache.draft, cache.setbacks = ({}, {}), (0, 0, 0.0)
+    cache.draft, cache.setbacks = ({}, {}), NO_SETBACKS
     return cache.mark if cache.save() or cache.mark == known_mark else None
 
 

@@ -21,7 +21,7 @@ class View:
     `exact` says that `changes` come from comparing scans, and not from timestamps.
     """
 
-    def __init__(self, snapshot: Snapshot, mark: object, cache_path: str = "") -> None:
+    def __init__(self, snapshot: Snapshot, mark: str | None, cache_path: str = "") -> None:
         self.complete = False
         self.exact = False
         self.fingerprint = ""

@@ -1,8 +1,11 @@
 import os
+import subprocess
+import sys
 import time
 
 import pytest
 
+import rashomon
 from rashomon.worktree import hashes
 from rashomon.worktree.limits import Budget
 
@@ -182,3 +185,29 @@ def test_a_product_counts_again_once_it_is_tracked_source(repo):
     repo.write({"gen.py": "", "report.xml": ""}).look().set_aside(["gen.py", "report.xml"])
     repo.commit()
     assert repo.write({"gen.py": "1", "report.xml": "1"}).changed() == {"gen.py": "M"}
+
+
+def test_a_document_edited_before_it_was_taught_as_source_is_no_change(repo):
+    assert repo.write({"README.md": "# new\n"}).changed() == {}
+    assert repo.changed(taught={"source": ["README.md"]}) == {}
+
+
+def test_names_that_are_not_text_are_followed(repo):
+    name = os.fsdecode(b"src/\xff \n.py")
+    try:
+        repo.write({name: ""})
+    except OSError:
+        pytest.skip("this file system takes only UTF-8 names")
+    assert repo.changed() == {name: "A"}
+    assert repo.commit().write({name: "1"}).look().changes[0].tracked
+
+
+def test_a_look_loads_no_slow_module(repo):
+    repo.write({"src/new.py": "", "run.log": ""})
+    code = (
+        "import sys; sys.path.insert(0, sys.argv[1]); from rashomon.worktree import locate, scan;"
+        "assert scan.look(locate.find_tree('.'), sys.argv[2], None, 0, budget=30).changes; print(*sys.modules)"
+    )
+    source = os.path.dirname(os.path.dirname(rashomon.__file__))
+    loaded = subprocess.check_output([sys.executable, "-ISc", code, source, repo.cache], cwd=repo.root, text=True)
+    assert {"re", "hashlib", "struct", "typing", "collections", "functools", "json"}.isdisjoint(loaded.split())
