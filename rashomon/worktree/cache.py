@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from rashomon.worktree.contents import Content
     from rashomon.worktree.listing import Listing
 
-NO_SETBACKS = (0, 0, 0.0)
+NO_SETBACKS = (0.0, 0, 0.0)
 _FORMAT = 1
 _LOCK_WAIT = 0.1
 _LOCK_POLL = 0.002
@@ -44,7 +44,7 @@ class Cache:
         self.aside: list[str] = []
         # What unfinished scans have learned since.
         self.draft: tuple[dict[str, Listing], dict[str, Content]] = ({}, {})
-        # How many scans in a row got nowhere, when the last one was, and the budget that it had.
+        # A weighted count of the unfinished scans in a row, when the last one was, and the budget that it had.
         self.setbacks = NO_SETBACKS
 
     def __enter__(self) -> Cache:

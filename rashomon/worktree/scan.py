@@ -22,6 +22,8 @@ __all__ = ["Change", "View", "look"]
 
 # After so many scans that got nowhere, a tree is left alone for a minute, then for two, and so on up to an hour.
 _PATIENCE = 3
+# An unfinished scan that made progress counts too, or a crawl could cost every hook the whole budget.
+_SMALL_SETBACK = 0.25
 _FIRST_REST_NS = 60 * 10**9
 _DOUBLINGS = 6
 
@@ -71,7 +73,7 @@ def _scan(root: str, cache: Cache, taught: Taught | None, skip: str, limit: Budg
         return Snapshot(root, lister.listings, hasher.contents, lister.repositories)
     except OutOfTime:
         cache.draft = ({**listings, **lister.listings}, {**contents, **hasher.contents})
-        setbacks += not (lister.listings.keys() - listings.keys() or hasher.learned)
+        setbacks += _SMALL_SETBACK if lister.listings.keys() - listings.keys() or hasher.learned else 1
     except TooLarge:
         cache.draft = ({}, {})
         setbacks = max(setbacks + 1, _PATIENCE)
@@ -86,7 +88,7 @@ def _is_resting(cache: Cache, budget: float) -> bool:
     setbacks, last_ns, last_budget = cache.setbacks
     if setbacks < _PATIENCE or budget > last_budget:
         return False
-    return 0 <= time.time_ns() - last_ns < _FIRST_REST_NS << min(setbacks - _PATIENCE, _DOUBLINGS)
+    return 0 <= time.time_ns() - last_ns < _FIRST_REST_NS << min(int(setbacks) - _PATIENCE, _DOUBLINGS)
 
 
 def _remember(cache: Cache, new: Snapshot, found: list[changes.Row], started_ns: int) -> str | None:

@@ -83,3 +83,9 @@ def test_a_tree_that_is_too_large_is_tried_again_only_after_a_rest(repo, walks, 
     later = time.time_ns() + 61 * 10**9
     monkeypatch.setattr(time, "time_ns", lambda: later)
     assert repo.changed() == {"new.py": "A"}
+
+
+def test_a_scan_that_only_crawls_rests_too(repo, slow_disk, walks):
+    repo.write({f"m{number}.py": "" for number in range(100)}).settle()
+    assert not any(repo.look(budget=5).complete for _ in range(20))
+    assert len(walks) == 12
