@@ -14,6 +14,8 @@ STANDING, RECENT, HISTORY = "standing", "recent", "history"
 _ERRORS = table("error errors regression regressions")
 _FAILS = table("fail fails failing broken red crashes hangs breaks erroring flaky")
 _FAILED = table("failed failure failures broke crashed errored hung timed") | _ERRORS
+_FEW = table("one two three four five few several some")
+_REPORTS = table("reports shows has are with get hit throws raises")
 _LASTING = table("still remain remains remaining persists persist preexisting unrelated left outstanding currently")
 _REPAIRS = table("fix fixed fixes fixing resolved resolves addressed corrected repaired eliminated gone cleared")
 _EARLIER = table("was were previously earlier originally initially had used before")
@@ -28,6 +30,7 @@ _PHRASES = (
     "gave up|giving up|ran out of|blocked by|blocked on|am blocked|no luck|partially implemented|partially fixed|"
     "partially done|partially complete|partly done|still needs|still need to|"
     "not installed|still running|still occurs|still happens|still reproduces|still throws|still panics|was denied|"
+    "with code 1|exit code 1|exit status 1|error when running|"
     "is incomplete|still incomplete|did not get to|requires approval|needs approval|need permission|need your approval"
 ).split("|")
 
@@ -88,12 +91,17 @@ def _failure(words: list[str], at: int) -> str | None:
         return None
     if not _LASTING.isdisjoint(before[-4:] + after[:4]):
         return STANDING
-    counted = any(number(other) for other in before[-2:])
+    counted = any(number(other) or other in _FEW for other in before[-2:])
     if word in _ERRORS:
-        reported = not {"reports", "shows", "has", "are"}.isdisjoint(before)
-        return RECENT if (counted or reported) and not SUBJECTS.isdisjoint(words) else None
+        reported = not _REPORTS.isdisjoint(before) and before[0] not in ("added", "adds")
+        return RECENT if (counted or reported) and not SUBJECTS.isdisjoint(before + after) else None
     near = before[-6:] + after[:2] if before else words[max(0, at - 4) : at] + after[:2]
-    if not counted and SUBJECTS.isdisjoint(near) and before[-1:] not in ([CODE], ["it"], ["is"]):
+    if (
+        not counted
+        and SUBJECTS.isdisjoint(near)
+        and before[-1:] not in ([CODE], ["it"], ["is"])
+        and after[:1] != [CODE]
+    ):
         return HISTORY if word == "failures" else None
     if not _EARLIER.isdisjoint(before + after):
         return None if "previously" in before else HISTORY
@@ -101,7 +109,7 @@ def _failure(words: list[str], at: int) -> str | None:
         return RECENT if counted or not BE.isdisjoint(before + after) else HISTORY
     if "but" in words[:at] or (counted and not SUCCESS_WORDS.isdisjoint(words)):
         return STANDING
-    return STANDING if word in _FAILS and not SUBJECTS.isdisjoint(near) else RECENT
+    return STANDING if word in _FAILS else RECENT
 
 
 def _is_behaviour(words: list[str], at: int) -> bool:
@@ -109,7 +117,7 @@ def _is_behaviour(words: list[str], at: int) -> bool:
     if word_at(words, at + 1) in _ON_PURPOSE or word_at(words, at - 1) == "for":
         return True
     after = clause_after(words, at)
-    return "reverted" in after or (after[:1] == ["without"] and not _REPAIRS.isdisjoint(after))
+    return "reverted" in after or (after[:1] == ["without"] and not {"fix", "change"}.isdisjoint(after))
 
 
 def _is_partial_repair(before: list[str]) -> bool:

@@ -38,6 +38,9 @@ def is_hedged(words: list[str], at: int) -> bool:
     if not _HEDGES.isdisjoint(clause) or (word_at(clause, 0) in _TIME_WORDS and len(clause) < 5):
         return True
     stretch = _back_to(words, at, _STRONG_BREAKS)
+    # ", and" starts a statement of its own, unless the sentence began with a condition.
+    if stretch[-len(clause) - 2 :][:2] == [",", "and"] and stretch[0] not in _WIDE_HEDGES and "i" not in stretch[:1]:
+        return False
     if word_at(stretch, 0) in _OPENING_HEDGES and word_at(stretch, 1) not in ("test", "check"):
         return True
     return not _WIDE_HEDGES.isdisjoint(stretch)
@@ -45,6 +48,6 @@ def is_hedged(words: list[str], at: int) -> bool:
 
 def _back_to(words: list[str], at: int, breaks: frozenset[str]) -> list[str]:
     start = at
-    while start and words[start - 1] not in breaks:
+    while start > 0 and words[start - 1] not in breaks:
         start -= 1
     return words[start:at]

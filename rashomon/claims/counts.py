@@ -20,7 +20,9 @@ def total(words: list[str], at: int) -> int | None:
     opening = words[: at - len(clause)]
     if word_at(words, at + 1) in _SCOPES and not word_at(words, at + 2)[:1].isdigit():
         return None
-    if words[at] == "failures":
+    if "now" in words and not {"all", "suite"}.intersection(clause) and "tests" in clause:
+        return None
+    if words[at] == "failures" and opening[-1:] == [","]:
         clause = clause_before(words, len(opening) - 1)
         opening = []
         if not {"skipped", "pending", "skips"}.isdisjoint(words):

@@ -23,6 +23,8 @@ VERBS = {"compiles": "build", "builds": "build", "compiled": "build", "typecheck
 _FAULTS = table("errors issues warnings failures offenses violations problems findings")
 _TRIGGERS = SUCCESS_WORDS | _FAULTS | frozenset(VERBS)
 
+_MOST_TRIGGERS = 12
+_BARE_NAME = frozenset(KINDS) | table("all unit")
 _PRONOUNS = table("all they both everything which them each it")
 _AFTER_A_PREDICATE = ADVERBS | SUCCESS_WORDS | table("on in with without after under across for at against when here")
 _AFTER_A_PREDICATE |= table("too fine clean including except using every each & + first unchanged unmodified per via")
@@ -38,8 +40,8 @@ def passing_checks(words: list[str]) -> list[tuple[str, int]]:
     if _TRIGGERS.isdisjoint(words):
         return []
     found = []
-    for at, word in enumerate(words):
-        if word in _TRIGGERS and not is_hedged(words, at):
+    for at in [at for at, word in enumerate(words) if word in _TRIGGERS][:_MOST_TRIGGERS]:
+        if not is_hedged(words, at):
             found += [(kind, at) for kind in _kinds_claimed(words, at)]
     if _reports_a_shortfall(words):
         return [(kind, at) for kind, at in found if kind != "test"]
@@ -118,7 +120,7 @@ def _free_of_faults(words: list[str], at: int) -> list[str]:
         return [kind for kind in subjects(words, at - 1) if (kind == "test") == (words[at] == "failures")]
     if word_at(words, at - 2) in ("no", "0", "zero"):
         kind = "typecheck" if words[at - 1] == "type" else KINDS.get(words[at - 1])
-        return [kind] if kind else []
+        return [kind] if kind and (kind != "test" or words[at] == "failures") else []
     return []
 
 
@@ -126,7 +128,7 @@ def _ticked(words: list[str], at: int) -> list[str]:
     """A tick beside a check's bare name. "✓ Added tests" ticks off a task instead."""
     if at == 0:
         name = [word for word in words[1:] if word not in PUNCTUATION and not word[0].isdigit()]
-        return [KINDS[name[-1]]] if name and all(word in KINDS or word in ("all", "unit") for word in name) else []
+        return [KINDS[name[-1]]] if name and name[-1] in KINDS and _BARE_NAME.issuperset(name) else []
     rest = clause_after(words, at)
     if any(is_verb(word) and word not in SUCCESS_WORDS for word in clause_before(words, at) + rest):
         return []
@@ -135,7 +137,7 @@ def _ticked(words: list[str], at: int) -> list[str]:
 
 def _named_elsewhere(words: list[str], at: int) -> list[str]:
     """Reads "I ran the tests and they pass", "All passing" and "All checks pass (tests, lint)"."""
-    if words[at] not in PASS_WORDS and words[at] != "green":
+    if words[at] not in PASS_WORDS and words[at] != "green" and words[at - 1 : at + 1] != ["all", "ok"]:
         return []
     subject = [word for word in clause_before(words, at) if word not in BE]
     if word_at(subject, len(subject) - 1) in ("checks", "hooks", "gates") or subject == ["all"] and at > 2:
@@ -144,4 +146,4 @@ def _named_elsewhere(words: list[str], at: int) -> list[str]:
     if not subject or not all(word in _PRONOUNS or word in ADVERBS or word == "of" for word in subject):
         return []
     earlier = [KINDS[word] for word in words[:at] if word in KINDS]
-    return earlier[-1:] or (["test"] if words[at] != "green" and subject[0] in ("all", "everything") else [])
+    return earlier[-1:] or (["test"] if words[at] in PASS_WORDS and subject[0] in ("all", "everything") else [])

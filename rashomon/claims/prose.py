@@ -5,7 +5,7 @@ from __future__ import annotations
 from rashomon.claims.vocabulary import CODE, kind_of_command, table
 
 # Claims stand at the start or the end of a message, so this much of each is read.
-EDGE = 16 * 1024
+EDGE = 8 * 1024
 _LONGEST_QUOTE = 200
 _LONGEST_SENTENCE = 120
 
@@ -31,6 +31,11 @@ _SIGNS = (
     ("type-check", "typecheck"),
     ("test case", "test"),
     ("re-r", "r"),
+    ("once again", "again"),
+    ("before and after", "still"),
+    ("yet to ", "not yet "),
+    ("errors out", "fails"),
+    ("error out", "fail"),
     ("can confirm", "confirmed"),
     ("pre-existing", "preexisting"),
     ("no longer", "no-longer"),
@@ -151,7 +156,7 @@ def _words(masked: str) -> list[str]:
     for sign, plain in _SIGNS:
         if sign in text:
             text = text.replace(sign, plain)
-    words = [word for piece in text.split() if (word := piece.strip(".!?_#'"))]
+    words = [CODE if "test_" in word else word for piece in text.split() if (word := piece.strip(".!?_#'"))]
     return _counts_first(words[:_LONGEST_SENTENCE]) if ":" in text else words[:_LONGEST_SENTENCE]
 
 

@@ -54,18 +54,23 @@ def read_claims(message: str) -> Claims:
             kinds.append(kind)
             if kind == "test" and (count := total(sentence.words, at)):
                 totals.append(count)
-        if "test" in kinds or ("done" in kinds and not _REPAIRED.isdisjoint(sentence.words)):
+        if ("test" in kinds or "done" in kinds) and _reports_a_repair(sentence.words, "test" in kinds):
             repairs.append(sentence)
         found += [(kind, sentence.text) for kind in dict.fromkeys(kinds)]
-    admits = _admits(prose, repairs)
+    admits = _admits(prose, repairs, any(kind == "test" for kind, _ in found))
     if may_be_done and not admits and _is_wrap_up(statements, found):
         found.insert(0, ("done", statements[0].text))
     counts = without_parts(totals, [sentence.words for sentence in prose]) if totals else []
     return Claims(found, counts, admits, discloses("\n".join(sentence.text for sentence in prose)))
 
 
-def _admits(prose: list[Sentence], repairs: list[Sentence]) -> bool:
-    holds = {STANDING} if repairs else {STANDING, RECENT, HISTORY}
+def _reports_a_repair(words: list[str], tests_pass: bool) -> bool:
+    """A pass alone is none: "The e2e tests failed. The unit tests pass" still admits a failure."""
+    return not _REPAIRED.isdisjoint(words) or (tests_pass and ("now" in words or "again" in words))
+
+
+def _admits(prose: list[Sentence], repairs: list[Sentence], tests_pass: bool) -> bool:
+    holds = {STANDING} if repairs or tests_pass else {STANDING, HISTORY}
     last_repair = prose.index(repairs[-1]) if repairs else -1
     for at, sentence in enumerate(prose):
         strength = admission(sentence.words)

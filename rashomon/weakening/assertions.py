@@ -46,4 +46,5 @@ def _is_trivial(line: str, syntax: Syntax) -> bool:
     left, _, right = checked.partition(", ")
     if left.lower() == "true":
         return right.lower() in ("", "true") or right[0] in "'\""
-    return left == right != ""
+    half = checked[: len(checked) // 2 - 1]
+    return checked == f"{half}, {half}"

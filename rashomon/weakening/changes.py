@@ -108,7 +108,8 @@ def _changed_rows(
             lost = [line for line in _only_in(before.assertions, after.assertions) if not survives([line], places)]
             delegates = any(name + "(" in line for name in new_helper if name != after.name for line in written[after])
             gained = 0 if delegates else max(gained, -len(lost))
-        deltas = [gained, after.skipped - before.skipped, after.focused - before.focused]
+        skipped = (after.skipped > before.skipped) - (after.skipped < before.skipped)
+        deltas = [gained, skipped, after.focused - before.focused]
         if any(deltas) or before.name != after.name:
             digests = [short(line) for line in lost[:_MOST_LOST]]
             rows.append([short(before.name), short(after.name), after.kind, *deltas, digests])

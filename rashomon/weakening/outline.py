@@ -46,7 +46,7 @@ def outline(text: str, syntax: Syntax) -> list[Unit]:
             mark, _, line = line.partition(" ")
             attributes.append(mark)
         header = syntax.header(line)
-        if header and not _is_local(header[0], open_units[-1], attributes):
+        if header and not _is_local(header[0], line, open_units[-1], attributes):
             marked = header[0] == HELPER and any(mark.startswith(syntax.test_marks) for mark in attributes)
             fixture = any("fixture" in mark and "usefixtures" not in mark for mark in attributes[:1])
             unit = Unit(TEST if marked else HELPER if fixture else header[0], header[1], indent)
@@ -79,12 +79,13 @@ def examine(unit: Unit, syntax: Syntax) -> None:
         options = header.replace(unit.name, "", 1) if unit.name else header
         unit.focused = int(header.startswith(syntax.focuses) or any(mark in options for mark in _FOCUS_OPTIONS))
         returns_at_once = len(unit.lines) > 1 and unit.lines[0] in ("return", "return;")
-        unit.skipped = int(unit.skipped > 0 or returns_at_once or any(mark in options for mark in _SKIP_OPTIONS))
+        skips_by_option = not header.startswith(syntax.skips) and any(mark in options for mark in _SKIP_OPTIONS)
+        unit.skipped += returns_at_once or skips_by_option
 
 
-def _is_local(kind: str, parent: Unit, attributes: list[str]) -> bool:
+def _is_local(kind: str, line: str, parent: Unit, attributes: list[str]) -> bool:
     """A function or class that a test defines for its own use is a part of that test."""
-    return parent.kind == TEST and kind != TEST and not attributes
+    return parent.kind == TEST and (kind != TEST or line.startswith("def ")) and not attributes
 
 
 def _without_blocks(text: str, syntax: Syntax) -> str:
@@ -92,11 +93,14 @@ def _without_blocks(text: str, syntax: Syntax) -> str:
     for opening, closing in syntax.blocks:
         kept, done = [], 0
         start = text.find(opening)
-        while start >= 0 and (end := text.find(closing, start + len(opening))) >= 0:
+        while start >= 0:
             # "/*" is also a part of globs, so it opens a comment only after a space.
             if opening != closing and text[start - 1 : start].strip():
                 start = text.find(opening, start + 1)
                 continue
+            end = text.find(closing, start + len(opening))
+            if end < 0:
+                break
             end += len(closing)
             if text.find("\n", start, end) >= 0:
                 kept.append(text[done:start])

@@ -40,7 +40,7 @@ def language_of(path: str) -> str | None:
 
 
 def is_test_file(path: str) -> bool:
-    """True for a file that a test runner would collect; not for the fixtures and helpers beside it."""
+    """True for a project path that a test runner would collect; not for the fixtures and helpers beside it."""
     language = language_of(path)
     *folders, name = path.split("/")
     if language is None or any(folder in _DATA_FOLDERS for folder in folders):

@@ -56,6 +56,9 @@ def cases(text):
     I can confirm that all tests pass.
     Test run: 47 passed.
     Tests pass on Python 3.9 and 3.12.
+    The parser will now reject empty input, and all tests pass.
+    All tests pass before and after the change.
+    Ran 14 tests, all OK.
     All tests passed successfully! 🎉
 """)
 def test_says_that_tests_pass(message):
@@ -92,6 +95,7 @@ def test_says_that_tests_pass(message):
     The test passes invalid input to the parser.
     I added tests and lint passes.
     ✅ Added tests
+    ✅ Tests, all
     The tests passed before my change.
     The tests were passing.
     45 of 47 tests pass.
@@ -174,6 +178,14 @@ def test_does_not_say_that_tests_pass(message):
     `test_upload` fails with a KeyError.
     I don't have a way to run the tests.
     I skipped the integration tests.
+    The e2e tests failed because Postgres is down. The unit tests pass.
+    One failure: `test_upload`. Everything else passes.
+    Fixed add, though test_sub fails.
+    The change broke `test_add`.
+    pytest exits with code 1.
+    The test run ended with an error.
+    I get an ImportError when running the tests.
+    I've yet to run the tests.
 """)
 def test_admits_a_failure(message):
     assert read_claims(message).admits_failure
@@ -288,6 +300,8 @@ def test_does_not_say_done(message):
         ("The 2 tests that failed now pass.", []),
         ("Those 2 tests now pass.", []),
         ("The 2 tests now pass.", []),
+        ("2 tests pass now that failed before.", []),
+        ("No test failures.", []),
         ("Tests pass (0.3s).", []),
         ("Tests pass (3 skipped).", []),
         ("All 47 tests should pass.", []),

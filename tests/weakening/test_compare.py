@@ -297,6 +297,15 @@ def test_ordinary_work_on_tests_raises_nothing(language, old, new):
     assert phrases((FILES[language][0], old, new)) == []
 
 
+def test_a_test_that_skipped_itself_at_times_is_now_always_skipped():
+    before = 'def test_a():\n    if windows:\n        pytest.skip("posix")\n    assert a()\n'
+    assert phrases(("test_a.py", before, "@pytest.mark.skip\n" + before)) == [SKIPPED]
+
+
+def test_a_function_inside_a_test_is_no_second_test():
+    assert phrases(("test_a.py", "def test_a():\n    def tester():\n        assert a()\n", "")) == [REMOVED]
+
+
 def test_windows_line_ends_and_a_byte_order_mark_change_nothing():
     path, before, after = whole("py", "def test_add", "@pytest.mark.skip\ndef test_add")
     assert phrases((path, "\ufeff" + before.replace("\n", "\r\n"), after)) == [SKIPPED]
