@@ -23,7 +23,7 @@ def describe(check: Check, reading: Reading) -> None:
         later.stash < 0 for later in reading.steps[step.index :]
     )
     if _is_masked(check, reading):
-        check.masked_by = mask_of(step) if status_counts(check) else "an option"
+        check.masked_by = mask_of(step)
     check.exact = typed.typed
     front = check.front
     hidden_inside = step is not typed and FAILED in reading.fates(step, _succeeding(typed))
@@ -53,7 +53,7 @@ def _succeeding(step: Step) -> Evidence:
 
 def _is_masked(check: Check, reading: Reading) -> bool:
     fates = reading.fates(reading.steps[check.step], reading.evidence(0))
-    return FAILED in fates or PASSED not in fates or not status_counts(check)
+    return FAILED in fates or PASSED not in fates
 
 
 def mask_of(step: Step) -> str:

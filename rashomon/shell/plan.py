@@ -56,6 +56,12 @@ class Evidence:
         self.ran: set[int] = set()
         self.skipped: set[int] = set()
 
+    def copy(self) -> Evidence:
+        copy = Evidence(None)
+        copy.succeeded, copy.ended, copy.printed = self.succeeded, {**self.ended}, {**self.printed}
+        copy.ran, copy.skipped = {*self.ran}, {*self.skipped}
+        return copy
+
 
 def fates(plan: Plan, watched: set[str], target: int, evidence: Evidence) -> set[str]:
     """What can have become of a step. A step in a loop has FAILED if any round did.

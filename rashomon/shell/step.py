@@ -20,7 +20,20 @@ class Pipe:
 
 class Step:
     __slots__ = (
-        *("argv", "background", "cwd", "effect", "elsewhere", "env", "front", "index", "launcher", "mask", "removes"),
+        *(
+            "appends",
+            "argv",
+            "background",
+            "cwd",
+            "effect",
+            "elsewhere",
+            "env",
+            "front",
+            "index",
+            "launcher",
+            "mask",
+            "removes",
+        ),
         *("repeated", "stash", "stderr", "stdin", "stdout", "typed", "wrappers", "writes"),
     )
 
@@ -55,6 +68,8 @@ class Step:
         # SHOWN, LOST, the path of a file, or a pipe.
         self.stdout: str | Pipe = SHOWN
         self.stderr: str | Pipe = SHOWN
+        # Its output is added to a file, after whatever stood there.
+        self.appends = False
 
     @property
     def program(self) -> str:

@@ -32,6 +32,7 @@ def inside(outer: Step, mask: str = "") -> Step:
     inner.stdout, inner.stderr, inner.stdin, inner.front = outer.stdout, outer.stderr, outer.stdin, outer.front
     inner.background, inner.repeated, inner.elsewhere = outer.background, outer.repeated, outer.elsewhere
     inner.wrappers, inner.launcher, inner.mask = outer.wrappers, outer.launcher, mask or outer.mask
+    inner.appends = outer.appends
     return inner
 
 
@@ -161,6 +162,7 @@ class Walk:
             target, operator = scope.value(redirect.target), redirect.operator
             if operator.startswith("<<"):
                 step.stdin = target
+            step.appends |= operator.endswith(">>")
             if operator[0] == "<":
                 continue
             streams = {"1": step.stdout, "2": step.stderr, "-": LOST} if operator == ">&" else {}

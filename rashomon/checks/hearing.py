@@ -1,0 +1,136 @@
+"""What the output says of each check, as far as it can be trusted to speak for the whole run."""
+
+from __future__ import annotations
+
+from rashomon.checks.troubles import never_started, sounds_bad
+from rashomon.checks.view import View
+from rashomon.runners.output import read, read_any
+from rashomon.runners.runner import EMPTY, FAIL, PASS, Summary
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.checks.check import Check
+    from rashomon.checks.reading import Reading
+    from rashomon.checks.screen import Screen
+
+# What fronts print around a script.
+_BANNERS = ("> ", "$ ", "yarn run v", "Done in ", "make: Entering ", "make: Leaving ", "npm warn ", "npm notice")
+_UP_TO_DATE = ("' is up to date.", "Nothing to be done for ")
+_MOST_LINES_TO_SPLIT = 150
+# A coverage failure stands within this many lines of the summary.
+_LATE_LINES = 5
+
+
+class Heard:
+    """`says` is "" unless the output settles the check. `summary` is what it reads as, trusted or not."""
+
+    __slots__ = ("check", "missing", "quiet", "says", "summary", "view")
+
+    def __init__(self, check: Check, reading: Reading, screen: Screen) -> None:
+        step, match = reading.steps[check.step], check.match
+        self.check = check
+        both = [step.stdout, step.stderr]
+        speaks_on = both if not match or match.silent else [step.stderr if match.stderr else step.stdout]
+        self.view = view = View(reading, screen, step, speaks_on)
+        self.summary = self.read(view.lines) if view.arrives and not view.replayed else Summary()
+        task = check.front.task if check.front else ""
+        self.missing = not (self.summary.counts or self.summary.ended) and any(
+            never_started(one, task, view.lines) for one in {step, step.outermost}
+        )
+        self.says = self.trusted(self.summary)
+        # It passed if it ran: it prints only complaints, and there are none.
+        self.quiet = bool(match and match.silent) and view.losses.nothing and not self.summary.says
+        self.quiet = self.quiet and not view.replayed and all(_is_banner(line, reading) for line in view.lines)
+
+    def read(self, lines: list[str]) -> Summary:
+        text = "\n".join(lines) + "\n"
+        return read(self.check.match, text) if self.check.match else read_any(text)
+
+    def trusted(self, summary: Summary) -> str:
+        match, view, losses = self.check.match, self.view, self.view.losses
+        if self.check.kind == "test" and self.check.front and len(view.lines) < 4 and not summary.says:
+            return EMPTY if any(words in view.text for words in _UP_TO_DATE) else ""
+        if summary.says == FAIL or not summary.says:
+            return summary.says
+        if losses.lines or (losses.end and not summary.ended) or (losses.start and not summary.closing):
+            return ""
+        if summary.says == EMPTY:
+            return EMPTY
+        if view.step.repeated or "rtk" in "".join(view.step.wrappers) and not summary.ended:
+            return ""
+        if not match:
+            # One step's summary is not the script's, unless nothing at all comes after it.
+            last = [line for line in view.lines if line.strip()][-8:]
+            return PASS if summary.closing or (self.read(last).says == PASS and not sounds_bad(last)) else ""
+        if match.uncaptured or (is_timed(view) and not summary.ended):
+            return ""
+        if match.fails_late and (losses.end or (losses.start and len(view.lines) < _LATE_LINES)):
+            return ""
+        return PASS
+
+
+def is_timed(view: View) -> bool:
+    """`timeout` ends a program without a word."""
+    return any(name.endswith("timeout") for name in view.step.wrappers)
+
+
+def _is_banner(line: str, reading: Reading) -> bool:
+    """Whether a front printed this line, and not the program behind it."""
+    behind = [step for step in reading.steps if step.front]
+    return (
+        not line.strip() or bool(behind) and (line.startswith(_BANNERS) or any(s.typed == line.strip() for s in behind))
+    )
+
+
+def hear(reading: Reading, screen: Screen) -> list[Heard]:
+    heard = [Heard(check, reading, screen) for check in reading.checks]
+    groups: dict[object, list[Heard]] = {}
+    for one in heard:
+        if one.view.arrives:
+            # A check that is known by name alone can print any test runner's summary.
+            by_name = one.check.kind == "test" and any(not c.match and c.kind == "test" for c in reading.checks)
+            reader = "any" if by_name else one.check.match.runner.output if one.check.match else one.check.kind
+            groups.setdefault((reader, one.view.bounds), []).append(one)
+        if not one.check.match and one.check.kind != "test" and (one.says != FAIL or _tests_beside(one, heard)):
+            # A test's summary says nothing of a build or a lint.
+            one.says, one.summary = "", Summary()
+    for twins in groups.values():
+        if len(twins) > 1:
+            _tell_apart(twins)
+    return heard
+
+
+def _tests_beside(one: Heard, heard: list[Heard]) -> bool:
+    return any(other.check.kind == "test" and other.view.bounds == one.view.bounds for other in heard)
+
+
+def _tell_apart(twins: list[Heard]) -> None:
+    """Several runs of one runner share these lines. Each gets its own piece, or none gets a pass."""
+    pieces = _pieces(twins[0]) if twins[0].check.match and not twins[0].view.replayed else []
+    if len(pieces) == len(twins) and all(twin.check.match for twin in twins):
+        for twin, piece in zip(twins, pieces):
+            twin.summary = twin.read(piece)
+            twin.says = twin.trusted(twin.summary)
+        return
+    # A runner with no last line, such as `go test`, leaves no doubt if every run shows its end and none complains.
+    clean = all(twin.says == PASS and not twin.summary.ended and twin.summary.closing for twin in twins)
+    clean = clean and not sounds_bad(twins[0].view.lines) and "no tests to run" not in twins[0].view.text
+    enough = len(twins[0].summary.counts) > len(twins) and all(twin.view.losses.nothing for twin in twins)
+    for twin in twins:
+        twin.summary.failing_complete = False
+        if twin.says != FAIL and not (twin.says == PASS and (clean or enough)):
+            twin.says = ""
+
+
+def _pieces(one: Heard) -> list[list[str]]:
+    """The lines, cut after each end of a run. What trails the last end goes with it."""
+    lines, pieces, start = one.view.lines, [], 0
+    if len(lines) > _MOST_LINES_TO_SPLIT:
+        return []
+    for end in range(1, len(lines) + 1):
+        if lines[end - 1].strip() and one.read(lines[max(start, end - 8) : end]).ended:
+            pieces.append(lines[start:end])
+            start = end
+    if pieces:
+        pieces[-1] += lines[start:]
+    return pieces

@@ -1,0 +1,117 @@
+"""Putting the exit status, the echoes and the summaries of a line together, at three levels of trust."""
+
+from __future__ import annotations
+
+from rashomon.checks.hearing import Heard, is_timed
+from rashomon.checks.troubles import complained
+from rashomon.runners.runner import FAIL, PASS, Summary
+from rashomon.shell.plan import FAILED, PASSED, SKIPPED, Evidence
+from rashomon.shell.step import LOST, Step
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.checks.reading import Reading
+    from rashomon.checks.screen import Screen
+
+# These succeed unless they say otherwise.
+_RELIABLE = frozenset(
+    "cd pushd popd source . export echo printf mkdir tail head tee cat sleep pwd date touch rm cp mv sed unset".split()
+)
+_FIRST_SIGNAL = 124
+
+
+class Inference:
+    """Each level adds evidence to the one before. Evidence that contradicts what is known is left out."""
+
+    def __init__(self, reading: Reading, exit_code: int | None, screen: Screen, heard: list[Heard]) -> None:
+        self.reading = reading
+        self.finished = exit_code is not None and exit_code < _FIRST_SIGNAL
+        self.status = reading.evidence(exit_code)
+        echoed = self.status.copy()
+        screen.note_echoes(reading, echoed, self.finished)
+        if (echoed.ran or echoed.skipped) and reading.fates(heard[0].view.step, echoed):
+            self.status = echoed
+        small = [step for step in reading.steps if step.program in _RELIABLE and not step.repeated][:100]
+        complaining = [step for step in small if complained(step, screen.lines)]
+        for step in complaining[:5]:
+            self._learn(self.status, step, False)
+        self.assumed = {step.index: True for step in small if step not in complaining and step.stderr != LOST}
+
+        behind: dict[int, list[Heard]] = {}
+        for one in heard:
+            if one.check.front:
+                behind.setdefault(one.view.step.outermost.index, []).append(one)
+        self.fronts = list(behind.values())
+        self.all = self.status.copy()
+        for one in heard:
+            self._learn_check(one, heard)
+        for inner in self.fronts:
+            self._learn_front(inner, screen)
+
+    def by_status(self, step: Step) -> set[str]:
+        """From the exit status and what the line itself printed."""
+        return self.reading.fates(step, self.status)
+
+    def by_all(self, step: Step) -> set[str]:
+        """Also from the summaries."""
+        return self.reading.fates(step, self.all)
+
+    def likely(self, step: Step) -> set[str]:
+        """Also taking it that `cd` and the like worked. This is enough for a failure, but never for a pass."""
+        evidence = self.all.copy()
+        evidence.ended = {**self.assumed, **evidence.ended}
+        return self.reading.fates(step, evidence) or self.by_all(step)
+
+    def _learn(self, evidence: Evidence, step: Step, succeeded: bool) -> bool:
+        possible = (PASSED if succeeded else FAILED) in self.reading.fates(step, evidence)
+        if possible and not step.repeated:
+            evidence.ended[step.index] = succeeded
+            evidence.ran.add(step.index)
+        return possible
+
+    def _learn_check(self, one: Heard, heard: list[Heard]) -> None:
+        step = one.view.step
+        surely_ran = SKIPPED not in self.likely(step)
+        if one.quiet and surely_ran and self.finished and not is_timed(one.view) and not step.background:
+            one.says = PASS
+        if one.says == PASS and not surely_ran and any(route.logged for route in one.view.routes):
+            one.says = ""  # The log may be that of an earlier run.
+        if one.missing:
+            self._learn(self.all, step, False)
+        elif one.says == PASS and not self._learn(self.all, step, True):
+            one.says = ""
+        elif one.says == FAIL and not self._learn(self.all, step, False) and self._could_be_another(one, heard):
+            one.says, one.summary = "", Summary()
+
+    def _could_be_another(self, one: Heard, heard: list[Heard]) -> bool:
+        """A failing summary beats a status of 0, unless a neighbour that may have failed could have printed it."""
+        failing = [other.view.step for other in heard if other.says == FAIL]
+        suspects = [step for step in one.view.others if step in failing or step.effect == "unknown"]
+        return any(FAILED in self.by_status(step) for step in suspects[:10])
+
+    def _learn_front(self, inner: list[Heard], screen: Screen) -> None:
+        step = inner[0].view.step.outermost
+        if self.by_status(step) in ({PASSED}, {FAILED}):
+            return
+        from rashomon.checks.endings import front_ending, passed_in_silence
+
+        ending = front_ending(inner, self.reading, screen, self.finished)
+        if inner[0].view.step is step and ending != PASS and inner[0].says == PASS:
+            # Only the name is known, and its summary may be that of one step among several.
+            inner[0].says = ""
+            self.all.ended.pop(step.index, None)
+        if ending == FAIL and not self._learn(self.all, step, False):
+            # What failed came after the summaries, or they were not the whole run.
+            for one in inner:
+                self.all.ended.pop(one.check.step, None)
+            self._learn(self.all, step, False)
+        elif ending == PASS and (SKIPPED not in self.likely(step)):
+            self._learn(self.all, step, True)
+        for one in inner:
+            if (
+                self.finished
+                and not ending
+                and passed_in_silence(one, inner)
+                and SKIPPED not in self.likely(one.view.step)
+            ):
+                self._learn(self.all, one.view.step, True)

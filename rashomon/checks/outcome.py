@@ -1,0 +1,124 @@
+"""How each check of a line ended, from the line's exit status and its output. In doubt, it is hidden."""
+
+from __future__ import annotations
+
+from rashomon.checks.check import KINDS
+from rashomon.checks.describe import mask_of, status_counts
+from rashomon.checks.hearing import Heard, hear, is_timed
+from rashomon.checks.inference import Inference
+from rashomon.checks.screen import Screen
+from rashomon.runners.runner import EMPTY, FAIL, PASS
+from rashomon.shell.plan import FAILED, PASSED, SKIPPED
+from rashomon.shell.step import locate
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.checks.reading import Reading
+
+HIDDEN, RUNNING, NOT_RUN = "hidden", "running", "not_run"
+_NOT_FOUND = (126, 127)
+_TIMED_OUT = 124
+# Interrupted, killed, cut off by a closed pipe, terminated.
+_SIGNALS = (130, 137, 141, 143)
+
+
+class Outcome:
+    __slots__ = ("counts", "failed_files", "hidden_by", "outcome", "source")
+
+    def __init__(self, outcome: str, source: str = "", hidden_by: str = "") -> None:
+        self.outcome = outcome
+        # "exit", "output" or "".
+        self.source = source
+        # Words from a closed list, so they may be stored.
+        self.hidden_by = hidden_by
+        self.counts: list[int] = []
+        # Empty unless every failure is known to lie in one of them.
+        self.failed_files: list[str] = []
+
+
+def outcomes(reading: Reading, exit_code: int | None, output: str, cut: bool = False) -> list[Outcome]:
+    """One for each check. `exit_code` is None when unknown; `cut` says that part of the output is missing."""
+    if not reading.checks:
+        return []
+    screen = Screen(reading, output, cut)
+    heard = hear(reading, screen)
+    inference = Inference(reading, exit_code, screen, heard)
+    results = [_decide(one, reading, inference, exit_code) for one in heard]
+    for inner in inference.fronts:
+        _answer_for_front(inner, [results[heard.index(one)] for one in inner], inference, exit_code)
+    for one, result in zip(heard, results):
+        _add_details(one, result)
+    return results
+
+
+def _decide(one: Heard, reading: Reading, inference: Inference, exit_code: int | None) -> Outcome:
+    step = one.view.step
+    by_status, by_all = inference.by_status(step), inference.by_all(step)
+    likely = inference.likely(step)
+    if by_status == {SKIPPED} or by_all == {SKIPPED} or (one.missing and by_status != {PASSED}):
+        return Outcome(NOT_RUN)
+    if step.background and not any(later.program == "wait" for later in reading.steps[step.index :]):
+        return Outcome(RUNNING)
+    if one.says == FAIL:
+        return Outcome(FAIL, "exit" if by_status == {FAILED} else "output")
+    if one.says == EMPTY:
+        return Outcome(EMPTY, "output")
+    if by_all == {PASSED} and by_status != {FAILED} and _status_is_enough(one, by_status):
+        return Outcome(PASS, "exit" if by_status == {PASSED} and status_counts(one.check) else "output")
+    if likely == {FAILED}:
+        if exit_code in _NOT_FOUND and not one.summary.says:
+            return Outcome(NOT_RUN)
+        if _was_stopped(one, exit_code):
+            return Outcome(HIDDEN, hidden_by="a time-out" if exit_code == _TIMED_OUT else "a signal")
+        return Outcome(FAIL, "exit")
+    return Outcome(NOT_RUN) if likely == {SKIPPED} else _hidden(one)
+
+
+def _status_is_enough(one: Heard, by_status: set[str]) -> bool:
+    """Whether a run that ended with status 0 passed."""
+    if one.says == PASS:
+        return True
+    if not status_counts(one.check) or one.summary.says == EMPTY:
+        return False
+    # A test's status that is only inferred from other output needs its own summary too.
+    return by_status == {PASSED} or one.check.kind != "test" or one.summary.says == PASS
+
+
+def _was_stopped(one: Heard, exit_code: int | None) -> bool:
+    return exit_code in _SIGNALS or (exit_code == _TIMED_OUT and is_timed(one.view))
+
+
+def _hidden(one: Heard) -> Outcome:
+    step, check = one.view.step, one.check
+    if not check.masked_by and not status_counts(check):
+        return Outcome(HIDDEN, hidden_by="an exit status that proves nothing")
+    piped = mask_of(step)
+    return Outcome(HIDDEN, hidden_by=check.masked_by or (piped if piped.startswith("| ") else "another command"))
+
+
+def _answer_for_front(inner: list[Heard], results: list[Outcome], inference: Inference, exit_code: int | None) -> None:
+    """The person reads "npm test passed", so no step behind a front passes unless the front did."""
+    step = inner[0].view.step.outermost
+    if inference.by_all(step) == {PASSED}:
+        return
+    strongest = max(KINDS.index(one.check.kind) for one in inner)
+    main = [result for one, result in zip(inner, results) if KINDS.index(one.check.kind) == strongest]
+    failed = inference.likely(step) == {FAILED} or any(result.outcome == FAIL for result in results)
+    excused = _was_stopped(inner[0], exit_code) or exit_code in _NOT_FOUND or any(one.missing for one in inner)
+    if failed and not excused and not any(result.outcome in (FAIL, EMPTY, RUNNING) for result in main):
+        for result in main:
+            result.outcome, result.hidden_by = FAIL, ""
+            result.source = "exit" if inference.by_status(step) == {FAILED} else "output"
+    if not any(result.outcome == FAIL for result in main):
+        for one, result in zip(inner, results):
+            if result.outcome == PASS:
+                result.outcome, result.source, result.hidden_by = HIDDEN, "", _hidden(one).hidden_by
+
+
+def _add_details(one: Heard, result: Outcome) -> None:
+    summary = one.summary
+    if result.outcome in (PASS, FAIL, HIDDEN) and one.check.kind == "test":
+        result.counts = list(summary.counts)
+    if result.outcome == FAIL and summary.failing_complete and not one.view.losses.lines and not one.check.elsewhere:
+        paths = [locate(one.check.cwd, name) for name in summary.failing_files]
+        result.failed_files = [path for path in paths if path] if all(paths) else []

@@ -1,0 +1,58 @@
+"""Lines that a shell or a launcher prints when a program never started."""
+
+from __future__ import annotations
+
+from rashomon.shell.step import Step
+
+_MOST_LINES = 60
+# With the program or task in place of {}.
+_NOT_FOUND = (
+    *("{}: command not found", "{}: not found", "command not found: {}", "{}: No such file or directory"),
+    *("{}: Permission denied", "no such file or directory: {}", "No module named {}\n", "Command not found: {}"),
+    *("Failed to spawn: `{}`", "no such command: `{}`", "no such subcommand: `{}`", "failed to run command '{}'"),
+    *("failed to run command \u2018{}\u2019", 'Missing script: "{}"', "Missing script: {}\n", 'Command "{}" not found'),
+    *('Script not found "{}"', 'find a script named "{}"', "make target '{}'.  Stop", "make target `{}'.  Stop"),
+    *(
+        "does not contain recipe `{}`",
+        'Task "{}" does not exist',
+        "no task {} found",
+        '"{}": executable file not found',
+    ),
+)
+_NOTHING_TO_START = (
+    *("could not determine executable to run", "npx canceled due to missing packages", "no makefile found"),
+    *("Could not read package.json", "No justfile found", "Cannot connect to the Docker daemon", '" is not running'),
+)
+_ALARMS = (
+    *("error:", "error ", "errors", "error[", "err!", "fatal", "panic", "killed", "not found", "no such", "cannot"),
+    *("could not", "denied", "traceback", "exception", "abort", "segmentation", "terminated", "failed", "exited with"),
+)
+_ALL_CLEAR = (" 0 errors", " 0 failed", "no errors", "0 error(s)", "errors: 0", "failed: 0")
+
+
+def _ends(lines: list[str]) -> list[str]:
+    return lines if len(lines) <= 2 * _MOST_LINES else lines[:_MOST_LINES] + lines[-_MOST_LINES:]
+
+
+def never_started(step: Step, task: str, lines: list[str]) -> bool:
+    """Whether the output says that this step's program, or the task that it names, was not there."""
+    text = "\n".join(line[:500] for line in _ends(lines)) + "\n"
+    names = {task, *step.argv[:1], *step.argv[1:2], *(wrapper.split()[0] for wrapper in step.wrappers)}
+    names.update(step.argv[2:3] if step.argv[1:2] == ["-m"] else ())
+    named = (template.format(name) for name in names if name and name in text for template in _NOT_FOUND)
+    return any(message in text for message in (*named, *_NOTHING_TO_START))
+
+
+def complained(step: Step, lines: list[str]) -> bool:
+    """Whether the output holds an error of this small command, such as `cd: web: No such file or directory`."""
+    operand = step.argv[-1].rpartition("/")[2] if step.argv[1:] else ""
+    own = (line for line in _ends(lines) if f"{step.program}:" in line or step.program in ("source", "."))
+    return any(operand in line and ("o such file" in line or step.program not in ("source", ".")) for line in own)
+
+
+def sounds_bad(lines: list[str]) -> bool:
+    """Whether anything near the end reads like an error, in any program's words."""
+    text = " " + " ".join(line[:500] for line in lines[-_MOST_LINES:]).lower()
+    for words in _ALL_CLEAR:
+        text = text.replace(words, "")
+    return any(alarm in text for alarm in _ALARMS)
