@@ -122,5 +122,11 @@ def plain(text: str, limit: int = 200) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
+def quoted(word: str) -> str:
+    """A word as a POSIX shell must be given it."""
+    safe = word and all(c.isascii() and (c.isalnum() or c in "@%+=:,./_-") for c in word)
+    return word if safe else "'" + word.replace("'", "'\\''") + "'"
+
+
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"

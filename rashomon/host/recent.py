@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import time
 
 from rashomon import files, jsonio
 from rashomon.host import tools
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from rashomon.model import Call
 
 LIMIT = 4 << 20
+_FIRST_READ = 64 << 10
 # Older versions mark a refusal only by the words of its result.
 _REFUSALS = (
     "The user doesn't want to proceed with this tool use",
@@ -26,13 +27,6 @@ _REFUSALS = (
     "PreToolUse:",
     "<tool_use_error>",
 )
-
-
-def size_of(transcript: str) -> int:
-    try:
-        return os.stat(transcript).st_size
-    except OSError:
-        return 0
 
 
 def agent_transcript(transcript: str, agent: str) -> str:
@@ -59,10 +53,19 @@ def blocks_of(row: Any, kind: str) -> list[dict[str, Any]]:
 
 
 class Recent:
-    """At most the last LIMIT bytes of a transcript, and none before `start`."""
+    """At most the last LIMIT bytes of a transcript. With `since_ms`, only as many as reach back to that time."""
 
-    def __init__(self, transcript: str, start: int = 0) -> None:
-        self.data = files.read(transcript, LIMIT, max(start, size_of(transcript) - LIMIT)) or b""
+    def __init__(self, transcript: str, since_ms: int = 0) -> None:
+        self.since = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(since_ms // 1000)) + f".{since_ms % 1000:03}"
+        size = _FIRST_READ if since_ms else LIMIT
+        self.data = files.read(transcript, size, -size) or b""
+        while len(self.data) == size < LIMIT and not self._reaches_back():
+            size *= 4
+            self.data = files.read(transcript, size, -size) or b""
+
+    def _reaches_back(self) -> bool:
+        first = self.data.partition(b'"timestamp":')[2][:32].strip(b' "')
+        return first[:1].isdigit() and first < self.since.encode()
 
     def rows_with(self, needle: str) -> Iterator[dict[str, Any]]:
         """The rows whose line holds `needle`, newest first. Only those are parsed."""
@@ -85,7 +88,10 @@ class Recent:
         return None
 
     def shell_calls(self) -> Iterator[Call]:
+        """Newest first, back to `since_ms`: a fork's transcript starts with the calls of another session."""
         for row in self.rows_with('"Bash"'):
+            if "" < tools.text(row, "timestamp") < self.since:
+                return
             for block in blocks_of(row, "tool_use"):
                 if block.get("name") == "Bash":
                     yield tools.read_call(tools.text(block, "id"), "Bash", block.get("input"))

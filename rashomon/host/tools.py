@@ -34,6 +34,7 @@ _EXIT = "Exit code "
 _OUTPUT_KEPT = 30_000
 _CUT_MARKS = (" characters truncated]", " lines truncated]", "<persisted-output>")
 _INTERRUPT_MARK = "[Request interrupted by user"
+_TIMEOUT_MARK = "Command timed out after "
 
 
 def text(source: Any, *keys: str) -> str:
@@ -81,6 +82,8 @@ def read_failure(call: Call, error: str, interrupted: bool) -> None:
     call.ended = model.INTERRUPTED if interrupted or _INTERRUPT_MARK in error[-200:] else model.FAILED
     call.exit_code, call.output = (int(code), rest) if has_code else (None, error)
     call.cut = _was_cut(call.output)
+    if _TIMEOUT_MARK in error[:200] or _TIMEOUT_MARK in error[-200:]:
+        call.exit_code, call.cut = None, True  # The status is that of the client's kill.
 
 
 def read_task_end(call: Call) -> TaskEnd | None:

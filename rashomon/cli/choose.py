@@ -1,0 +1,65 @@
+"""Finding the store and the session that a command is about."""
+
+from __future__ import annotations
+
+import os
+
+from rashomon.errors import RashomonError
+from rashomon.model import plain
+from rashomon.recorder.log import StoredLog
+from rashomon.store import sessions
+from rashomon.store.home import Store, locate
+from rashomon.worktree.locate import find_tree
+
+_NOTHING_YET = "nothing is recorded yet. Run `rashomon watch`, then use Claude Code."
+_SHORTEST_PREFIX = 6
+
+
+def open_store() -> Store:
+    store = Store(locate())
+    if not store.exists():
+        raise RashomonError(_NOTHING_YET)
+    return store
+
+
+def this_project() -> str:
+    return find_tree(os.getcwd()).project
+
+
+def choose_session(store: Store, wanted: str | None, cwd: str) -> str:
+    """A stored session's name, from its id or the start of one.
+
+    None is the newest session. `last` is this project's newest in which a turn has ended, or else its newest.
+    """
+    if wanted and wanted != "last":
+        return _named(store, wanted)
+    names = sessions.newest_first(store)
+    if not names:
+        raise RashomonError(_NOTHING_YET)
+    if not wanted:
+        return names[0]
+    project, fallback = find_tree(cwd).project, ""
+    for name in names:
+        state = StoredLog(store, name).state
+        if state.context.get("project") == project:
+            if state.last_stop:
+                return name
+            fallback = fallback or name
+    if not fallback:
+        raise RashomonError(f"no session is recorded for {plain(project)}. Run this in a project, or name a session.")
+    return fallback
+
+
+def _named(store: Store, wanted: str) -> str:
+    if os.path.exists(sessions.path_of(store, wanted)):
+        return sessions.name_of(wanted)
+    starting = [name for name in sessions.names(store) if name.startswith(wanted) and len(wanted) >= _SHORTEST_PREFIX]
+    if len(starting) > 1:
+        raise RashomonError(f"{len(starting)} sessions start with {plain(wanted)}. Give more of the id.")
+    if starting:
+        return starting[0]
+    from rashomon.store import gaps
+
+    if any(gap.get("session") == sessions.name_of(wanted) and gap["reason"] == "cap" for gap in gaps.read(store)):
+        raise RashomonError(f"session {plain(wanted)} was removed to keep the store under its size cap.")
+    raise RashomonError(f"no session {plain(wanted)} is recorded. `rashomon report` lists those that are.")

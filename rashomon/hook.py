@@ -1,0 +1,137 @@
+"""An event in, a reply out. Whatever happens in between, the process exits 0 and the agent goes on."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from rashomon import files, model
+from rashomon.errors import RashomonError
+from rashomon.host import hooks
+from rashomon.recorder.disk import Disk
+from rashomon.recorder.log import OpenLog
+from rashomon.recorder.moment import Moment
+from rashomon.recorder.witness import Witness
+from rashomon.store import config, holes
+from rashomon.store.home import Store, locate
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from rashomon.model import Event, Reply
+
+# Under the host's time-out, so that we can still leave the mark of a hole.
+_DEADLINE_S = 8
+# How long to wait for a stuck lock: less once a hook has waited in vain, or every call would.
+_PATIENCE_S, _PATIENCE_AGAIN_S = 1.5, 0.15
+
+
+class _OutOfTime(BaseException):
+    """Not an Exception, so that no layer's own handler swallows it."""
+
+
+def main() -> None:
+    try:
+        _set_deadline()
+        answer = handle(b"".join(iter(lambda: os.read(0, 1 << 20), b"")), os.environ)
+        files.write_all(1, answer.encode())
+    finally:
+        # Also skips the interpreter's clean-up, which takes a tenth of a hook's time.
+        os._exit(0)
+
+
+def handle(data: bytes, environ: Mapping[str, str]) -> str:
+    event = hooks.read_event(data, environ, time.time_ns() // 10**6)
+    if event is None:
+        return ""
+    store = Store(locate(environ, _own_store()))
+    try:
+        reply = _respond(event, store, environ)
+    except (Exception, _OutOfTime) as error:
+        from rashomon.recorder import failure
+
+        reply = failure.admit(event, store, environ, error)
+    return hooks.write_reply(event, reply)
+
+
+def _respond(event: Event, store: Store, environ: Mapping[str, str]) -> Reply:
+    store.create()
+    try:
+        switches, broken = config.read(store), False
+    except RashomonError:
+        switches, broken = {}, True
+    if switches.get("paused"):
+        return model.Reply()
+    marks = holes.marked(store, event.session, environ)
+    log = OpenLog(store, event.session, _PATIENCE_AGAIN_S if marks else _PATIENCE_S)
+    try:
+        moment = Moment(event, Witness(log, Disk(store, switches), store.keyed), store, switches, environ)
+        moment.config_broken = broken
+        _record(moment, bool(marks))
+        _call_layer(moment, "steer", "respond")
+        for mode in ("guard", "devrecord"):
+            if switches.get(mode + "_user") or config.for_project(switches, mode, moment.project):
+                _call_layer(moment, mode, "respond")
+        log.commit()
+    finally:
+        log.close()
+    holes.clear(marks)
+    if event.kind in (model.START, model.STOP, model.END):
+        _call_layer(moment, "recorder.upkeep", "run")
+    return moment.reply
+
+
+def _record(moment: Moment, after_hole: bool) -> None:
+    event, witness = moment.event, moment.witness
+    if "resumed_at" in moment.config:
+        from rashomon.recorder.missing import note_pause
+
+        note_pause(witness, event, moment.config["resumed_at"])
+    witness.enter(event)
+    if after_hole:
+        witness.add("gap", event.at, reason="unrecorded")
+    _call_layer(moment, "steer", "prepare")
+    if event.kind != model.STOP:
+        moment.record = witness.take(event)
+        return
+    from rashomon.recorder import missing, telling, turn
+
+    missing.note_lost_checks(witness, event)
+    moment.picture = turn.gather(witness, event)
+    if not _call_layer(moment, "steer", "require"):
+        moment.picture.lacking.append("What the project requires could not be read")
+    earlier = witness.state.last_stop
+    moment.record = turn.close(witness, event, moment.picture)
+    telling.tell(moment, earlier)
+
+
+def _call_layer(moment: Moment, layer: str, function: str) -> bool:
+    """A layer is imported only when it is called, and a fault in it costs neither the record nor the agent's step."""
+    try:
+        module = f"rashomon.{layer}" if "." in layer else f"rashomon.{layer}.hook"
+        getattr(__import__(module, fromlist=[function]), function)(moment)
+    except Exception:
+        if moment.environ.get("RASHOMON_DEBUG"):
+            raise
+        moment.reply.hold = ""
+        return False
+    return True
+
+
+def _own_store() -> str:
+    """The installed copy lies in its store, which is the one to use when the environment names none."""
+    folder, _, name = sys.argv[0].rpartition("/") if sys.argv else ("", "", "")
+    return folder if name == "rashomon.pyz" and os.path.exists(folder + "/install.json") else ""
+
+
+def _set_deadline() -> None:
+    import _signal  # type: ignore[import-not-found]  # `signal` imports `enum`.
+
+    def give_up(*_: object) -> None:
+        _signal.alarm(1)
+        raise _OutOfTime
+
+    _signal.signal(_signal.SIGALRM, give_up)
+    _signal.alarm(_DEADLINE_S)

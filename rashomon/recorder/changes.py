@@ -1,0 +1,152 @@
+"""Looking at the disk, and telling the agent's changes from those of the person or another session."""
+
+from __future__ import annotations
+
+from rashomon.verdict.state import started_at
+from rashomon.verdict.work import UNSEEN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container, Sequence
+
+    from rashomon.model import Event
+    from rashomon.recorder.witness import Witness
+    from rashomon.verdict.state import State
+    from rashomon.worktree.changes import Change
+    from rashomon.worktree.view import View
+
+# A file's time comes from a clock that lags by up to one tick of the kernel.
+TICK_MS = 10
+# No foreground call runs longer; one that is still open has lost its end.
+_LONGEST_CALL_MS = 600_000
+# An editor that formats on save follows an edit within this time.
+_FORMAT_MS = 2000
+_MOST_TREES = 6
+_MOST_LISTED = 20
+_HASH_KEPT = 10
+
+
+def look_around(witness: Witness, event: Event) -> list[str]:
+    """Look at each work tree that the turn has been in. Returns those that could not be read in time."""
+    state = witness.state
+    trees = list(dict.fromkeys([witness.tree_of(event), *state.turn_work(event.turn or state.turn).trees]))
+    unchecked = []
+    for place, tree in enumerate(trees):
+        view = look(witness, tree) if place < _MOST_TREES else None
+        record(witness, tree, event.at, view)
+        if place >= _MOST_TREES or (view and not view.complete):
+            unchecked.append(tree)
+    return unchecked if witness.world.has_disk else []
+
+
+def look(witness: Witness, tree: str) -> View | None:
+    known = witness.state.trees.get(tree, {})
+    view = witness.world.look(tree, known.get("mark"), (known.get("at") or witness.state.work.at) - TICK_MS)
+    named = witness.state.work.named.get(tree)
+    if view and named:
+        view.take_back(named)  # The agent edits it, so it is no mere product of a check.
+    return view
+
+
+def record(
+    witness: Witness,
+    tree: str,
+    at: int,
+    view: View | None,
+    products: Sequence[str] = (),
+    ending: str = "",
+    duration_ms: int | None = None,
+) -> None:
+    """Record a look, unless it tells nothing new. `products` were left by the checks of the call `ending`."""
+    state = witness.state
+    known, named = state.trees.get(tree, {}), state.work.named.get(tree, {})
+    if not view or not view.complete:
+        if known.get("fingerprint"):
+            witness.log.append({"type": "disk", "at": at, "tree": tree, "fingerprint": ""})
+        return
+    if (known.get("fingerprint"), known.get("mark")) == (view.fingerprint, view.mark) and not named:
+        return
+    windows = _windows(state, at, ending, duration_ms)
+    rows = [
+        [c.path, c.before[:_HASH_KEPT], c.after[:_HASH_KEPT], _author(witness, tree, c, windows)]
+        for c in view.changes
+        if c.before != c.after and c.path not in products
+    ]
+    if not view.exact:
+        # With no earlier scan to compare, the disk cannot say that a recorded edit changed nothing.
+        listed = {row[0] for row in rows}
+        rows += [[path, UNSEEN, UNSEEN, by[0]] for path, by in named.items() if path not in listed and view.has(path)]
+    witness.changes += [(tree, row) for row in rows]
+    kept, rest = _most_telling(rows, named)
+    witness.add(
+        "disk",
+        at,
+        tree=tree,
+        fingerprint=view.fingerprint,
+        mark=view.mark,
+        changes=kept,
+        more=len(rest) or None,
+        more_edits=sum(bool(row[3]) for row in rest) or None,
+        products_only=bool(products) and view.exact and not rows,
+    )
+
+
+def made_by_another(witness: Witness, tree: str, change: Change, span_ms: float = 0) -> bool:
+    """Whether another session has the better claim: it named the file, or a shorter call than ours was running."""
+    at = change.at_ns // 10**6
+    for other in witness.world.others(tree):
+        named = other.work.named.get(tree, {}).get(change.path)
+        if (named and abs(at - named[1]) <= _FORMAT_MS) or _editing(other, tree, change):
+            return True
+        for work in (other.work, other.ended):
+            hashes = work.seen.get(tree, {}).get(change.path)
+            if hashes and hashes[1] == change.after[:_HASH_KEPT] and work.at <= at <= other.at:
+                return True
+        if any(start - TICK_MS <= at <= end and end - start < span_ms for start, end, _ in other.windows):
+            return True
+    return False
+
+
+def _windows(state: State, now: int, ending: str, duration_ms: int | None) -> list[tuple[int, int, str]]:
+    """When calls that may write were running, with those that still are."""
+    windows = [(start, end, id) for start, end, id in state.windows]
+    for id, call in state.open.items():
+        if call.get("may_write") and id == ending:
+            windows.append((started_at(call, now, duration_ms), now, id))
+        elif call.get("may_write") and not call.get("ended"):
+            windows.append((call["at"], min(now + _FORMAT_MS, call["at"] + _LONGEST_CALL_MS), id))
+    return windows
+
+
+def _author(witness: Witness, tree: str, change: Change, windows: list[tuple[int, int, str]]) -> str:
+    """The call that made a change, or "" for a foreign one."""
+    named = witness.state.work.named.get(tree, {}).get(change.path)
+    editing = str(named[0]) if named else _editing(witness.state, tree, change)
+    if editing:
+        return editing
+    at = change.at_ns // 10**6
+    span, id = min(((end - start, id) for start, end, id in windows if start - TICK_MS <= at <= end), default=(0, ""))
+    return "" if not id or made_by_another(witness, tree, change, span) else id
+
+
+def _editing(state: State, tree: str, change: Change) -> str:
+    """An edit of this file whose result has not come yet."""
+    waiting = (call for call in state.open.values() if not call.get("ended"))
+    return next((str(call["id"]) for call in waiting if [tree, change.path] in call.get("edits", ())), "")
+
+
+def _most_telling(rows: list[list[str]], named: Container[str]) -> tuple[list[list[str]], list[list[str]]]:
+    """The changes to list, and the rest: a checkout may change thousands, and a record stays small."""
+    others = [row for row in rows if row[0] not in named]
+    if len(others) <= _MOST_LISTED:
+        return rows, []
+    from rashomon.weakening.paths import is_test_file
+
+    moved = {row[1] for row in rows if not row[2]} & {row[2] for row in rows}
+    # A file that has only moved goes last with its other half, so that it is not taken for deleted.
+    others.sort(
+        key=lambda row: (not row[3], row[1] in moved or row[2] in moved, bool(row[2]) or not is_test_file(row[0]))
+    )
+    listed = [row for row in others[:_MOST_LISTED] if row[2] or row[1] not in moved]
+    shown = {row[0] for row in listed}
+    return [row for row in rows if row[0] in named] + listed, [row for row in others if row[0] not in shown]

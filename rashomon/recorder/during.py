@@ -1,0 +1,99 @@
+"""Files that changed while a call ran its checks: which are a check's own products, and which make one stale."""
+
+from __future__ import annotations
+
+import os
+
+from rashomon.model import within
+from rashomon.recorder import changes, shell
+from rashomon.verdict.state import started_at
+from rashomon.worktree.relevance import is_product, is_source
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.checks.check import Check
+    from rashomon.checks.reading import Reading
+    from rashomon.model import Call, Event, Record, Run
+    from rashomon.recorder.witness import Witness
+    from rashomon.shell.step import Step
+    from rashomon.worktree.changes import Change
+
+
+def judge_changes(
+    witness: Witness, event: Event, call: Call, reading: Reading, declared: Record, pairs: list[tuple[Check, Run]]
+) -> None:
+    """Give each run of one tree its `fingerprint`, and `moved` if a file changed after it began."""
+    tree = pairs[0][1]["tree"]
+    planned = next((run for run in witness.state.runs if run["call"] == declared["id"] and run["tree"] == tree), None)
+    # What other calls and looks recorded meanwhile. No step of this line explains those.
+    meanwhile = [path for path in (planned or {}).get("changed", ()) if _matters(witness, tree, path)]
+    view = changes.look(witness, tree)
+    seen = bool(view and view.complete)
+    found: list[Change] = []
+    products: list[str] = []
+    if view and seen:
+        products = [change.path for change in view.changes if _is_left_by_check(witness, reading, tree, change)]
+        view.set_aside(products)
+        began_ns = (started_at(declared, event.at, call.duration_ms) - changes.TICK_MS) * 10**6
+        waited = began_ns > declared["at"] * 10**6
+        # What changed while the call waited for permission came before the run.
+        found = [c for c in view.changes if c.path not in products and not (waited and 0 < c.at_ns < began_ns)]
+    changes.record(witness, tree, event.at, view, products, declared["id"], call.duration_ms)
+    for check, run in pairs:
+        before, after = reading.steps[: check.step + 1], reading.steps[check.step + 1 :]
+        if seen:
+            moved = [
+                (c.path, _may_write(after, tree, c.path))
+                for c in found
+                if not _came_first(witness, before, after, tree, c)
+            ]
+        else:
+            moved = [
+                (path, True) for step in after for root, path in shell.edits_of(witness, reading, step) if root == tree
+            ]
+        moved += [(path, bool(planned and planned.get("own"))) for path in meanwhile]
+        run["fingerprint"] = view.fingerprint if view and seen else ""
+        if moved:
+            run.update(moved=moved[0][0] if moved[0][0].isprintable() and moved[0][0] else "files")
+            run["own"] = any(own for _, own in moved)
+
+
+def _matters(witness: Witness, tree: str, path: str) -> bool:
+    return not path.isprintable() or not path or not (is_product(path) or witness.world.is_ignored((tree, path)))
+
+
+def _is_left_by_check(witness: Witness, reading: Reading, tree: str, change: Change) -> bool:
+    if any(
+        _covers(target, change.path)
+        for step in reading.steps
+        for _, target in shell.named_edits(witness, reading, step)
+    ):
+        return False
+    only_checks = all(step.effect == "reads" for step in reading.steps)
+    if change.tracked:
+        return only_checks and is_product(change.path)
+    named = any(f"{tree}/{change.path}" in step.writes for step in reading.steps)
+    return is_product(change.path) or (not is_source(change.path) and (named or (only_checks and not change.before)))
+
+
+def _came_first(witness: Witness, before: list[Step], after: list[Step], tree: str, change: Change) -> bool:
+    """Whether only a step before the check, or the check's own fixing, can have made a change."""
+    if _may_write(after, tree, change.path):
+        return False
+    if is_product(change.path):
+        return True
+    return _may_write(before, tree, change.path) and not changes.made_by_another(witness, tree, change)
+
+
+def _may_write(steps: list[Step], tree: str, path: str) -> bool:
+    return any(
+        step.effect != "reads"
+        or any(_covers(os.path.realpath(target), f"{tree}/{path}") for target in shell.targets(step))
+        for step in steps
+    )
+
+
+def _covers(target: str, path: str) -> bool:
+    """A target is a file, a folder or a glob, of which the part before the first wildcard is enough here."""
+    fixed = min((target.index(mark) for mark in "*?[{" if mark in target), default=None)
+    return within(path, target) or (fixed is not None and path.startswith(target[:fixed]))

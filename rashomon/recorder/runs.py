@@ -1,0 +1,129 @@
+"""What is kept of a check: which it is, how it ended, and the content that it ran on."""
+
+from __future__ import annotations
+
+from rashomon import model
+from rashomon.recorder import changes
+from rashomon.recorder.witness import compact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from rashomon.checks.check import Check
+    from rashomon.checks.outcome import Outcome
+    from rashomon.checks.reading import Reading
+    from rashomon.model import Call, Event, Record, Run
+    from rashomon.recorder.witness import Witness
+
+_MOST_PATHS = 6
+_MOST_RUNS = 12
+_UNFINISHED = {model.BACKGROUND: "running", model.INTERRUPTED: "interrupted"}
+# Where a planned run needs no more than its name: it stands only until the result comes.
+_PLANNED = ("runner", "label", "kind", "tree", "dir", "paths", "filter", "rerun", "gates")
+
+
+def planned(witness: Witness, event: Event, call: Call, reading: Reading, late: bool) -> dict[str, Any]:
+    """Before a call: note its checks, and look at the disk to know what they start from."""
+    runs = []
+    for check in reading.checks:
+        run = _described(witness, check, event.cwd)
+        if run:
+            if witness.mark_run:
+                witness.mark_run(reading, check, run, call)
+            runs.append(compact({name: run.get(name) for name in _PLANNED}))
+    trees = list(dict.fromkeys(run["tree"] for run in runs))
+    for tree in () if late else trees:
+        changes.record(witness, tree, event.at, changes.look(witness, tree))
+    clock = max((witness.world.clock(tree, event.at) for tree in trees), default=event.at)
+    return {"runs": runs[-_MOST_RUNS:], "clock": None if clock == event.at else clock}
+
+
+def ended(witness: Witness, event: Event, call: Call, reading: Reading, declared: Record) -> list[Run]:
+    pairs: list[tuple[Check, Run]] = []
+    for check, outcome in zip(reading.checks, _outcomes(witness, call, reading)):
+        run = _described(witness, check, event.cwd)
+        if run is None or (outcome and outcome.outcome == "not_run"):
+            continue
+        run.update(_result(witness, outcome) if outcome else {"outcome": _UNFINISHED[call.ended]})
+        if witness.mark_run:
+            witness.mark_run(reading, check, run, call)
+        doubt = _doubt(check, event, declared)
+        if doubt and run["outcome"] == "pass":
+            run.update(outcome="hidden", source="", hidden_by=doubt)
+        pairs.append((check, run))
+    if call.ended != model.BACKGROUND:
+        from rashomon.recorder.during import judge_changes
+
+        for tree in dict.fromkeys(run["tree"] for _, run in pairs):
+            judge_changes(witness, event, call, reading, declared, [pair for pair in pairs if pair[1]["tree"] == tree])
+    # With more runs than a record takes, the passes are those to leave out.
+    kept = sorted(range(len(pairs)), key=lambda place: pairs[place][1]["outcome"] != "pass")[-_MOST_RUNS:]
+    return [compact(pairs[place][1]) for place in sorted(kept)]
+
+
+def _outcomes(witness: Witness, call: Call, reading: Reading) -> list[Outcome | None]:
+    if call.ended in _UNFINISHED:
+        return [None] * len(reading.checks)
+    from rashomon.checks.outcome import outcomes
+
+    saved = witness.world.whole_output(call.output_path) if call.output_path else None
+    if saved:
+        call.output, call.cut = saved
+    return [*outcomes(reading, call.exit_code, call.output, call.cut)]
+
+
+def _doubt(check: Check, event: Event, declared: Record) -> str:
+    """Why a pass cannot be taken as one of this tree as it stands."""
+    if declared.get("late"):
+        return "a missing record of its start"
+    moved_to_it = event.cwd != declared.get("cwd")
+    return "" if check.cwd or moved_to_it else "a cd that rashomon cannot follow"
+
+
+def _described(witness: Witness, check: Check, cwd: str) -> Run | None:
+    """None for a check of something that is not this project."""
+    world = witness.world
+    place = world.place(check.cwd or cwd or world.context["folder"], is_folder=True)
+    targets = [world.place(path, is_folder=True) for path in check.paths]
+    if targets and not any(targets):
+        return None
+    # `pytest ../other-worktree/tests` is about that tree, wherever it was typed.
+    tree = next((target[0] for target in targets if target), place[0] if place else "")
+    if not tree:
+        return None
+    folder = place[1] if place and place[0] == tree else ""
+    # A word is stored only as the path of a file that the project has.
+    paths = sorted(
+        {target[1] for target in targets if target and target[0] == tree and world.exists(target) is not False}
+    )
+    filters = list(check.filters)
+    if len(paths) != len(set(check.paths)) or len(paths) > _MOST_PATHS:
+        filters, paths = filters + check.paths, paths[:_MOST_PATHS]
+    if paths == [folder]:
+        paths = []
+    run = {"runner": check.runner, "kind": check.kind, "toolchain": check.toolchain, "tree": tree}
+    return {
+        **run,
+        "label": "" if check.label == check.runner else check.label,
+        "rerun": "" if check.rerun == check.label else check.rerun,
+        "dir": folder if world.exists((tree, folder)) is not False else "",
+        "package": world.package((tree, paths[0] if paths else folder)),
+        "paths": paths,
+        "filter": filters and witness.keyed("\0".join(sorted(filters))),
+        "elsewhere": check.elsewhere,
+        "stashed": check.stashed,
+    }
+
+
+def _result(witness: Witness, outcome: Outcome) -> dict[str, Any]:
+    places = [witness.world.place(path) for path in outcome.failed_files[: _MOST_PATHS + 1]]
+    known = [place[1] for place in places if place and witness.world.exists(place) is not False]
+    counts = list(outcome.counts)
+    return {
+        "outcome": outcome.outcome,
+        "source": outcome.source,
+        "hidden_by": outcome.hidden_by if outcome.outcome == "hidden" else "",
+        "counts": counts[:7] + counts[7:][-1:],  # The last is the total.
+        "files": known if len(known) == len(places) <= _MOST_PATHS else [],
+    }

@@ -1,0 +1,36 @@
+"""Whether to show a turn's line."""
+
+from __future__ import annotations
+
+from rashomon.store import config
+from rashomon.verdict.cautions import PROBLEMS
+from rashomon.verdict.line import with_pointer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.model import Record
+    from rashomon.recorder.moment import Moment
+
+
+def tell(moment: Moment, earlier: Record) -> None:
+    """`earlier` is the Stop before this one."""
+    stop = moment.record
+    assert stop is not None
+    if stop["line"] and _is_news(stop, earlier) and (_wants_all(moment) or _is_problem(stop)):
+        moment.reply.shown.append(with_pointer(stop["line"], moment.event.session))
+
+
+def _is_news(stop: Record, earlier: Record) -> bool:
+    if (stop["turn"], stop["verdict"]) != (earlier.get("turn"), earlier.get("verdict")):
+        return True
+    newly = any(stop[name] and not earlier[name] for name in ("unbacked", "incomplete"))
+    return newly or any(name in PROBLEMS and name not in earlier["cautions"] for name in stop["cautions"])
+
+
+def _wants_all(moment: Moment) -> bool:
+    """`summary off`, for the person or for the project, leaves the problems only."""
+    return False not in (moment.config.get("summary"), config.for_project(moment.config, "summary", moment.project))
+
+
+def _is_problem(stop: Record) -> bool:
+    return stop["verdict"] != "verified" or any(name in PROBLEMS for name in stop["cautions"])

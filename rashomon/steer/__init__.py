@@ -1,0 +1,1 @@
+"""Notes to the agent. Steering never blocks."""

@@ -1,0 +1,139 @@
+"""What a person should know beside the verdict. Each caution gives the words for the line, or ""."""
+
+from __future__ import annotations
+
+from rashomon.model import count, plain, within
+from rashomon.verdict.runs import is_whole, reach_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.model import Run
+    from rashomon.verdict.picture import Picture
+
+# The toolchain that a file needs, where its name tells.
+_TOOLCHAINS = {
+    "go": "go",
+    "rs": "cargo",
+    "py": "python",
+    "rb": "ruby",
+    "php": "php",
+    **dict.fromkeys(("js", "jsx", "mjs", "cjs", "ts", "tsx", "vue", "svelte"), "node"),
+}
+
+
+def cautions_of(picture: Picture, verdict: str) -> dict[str, str]:
+    said = {name: caution(picture) for name, caution in _CAUTIONS.items()}
+    if verdict == "failed":
+        said.update(subset="", build_only="", other_package="")  # These qualify a pass.
+    return {name: words for name, words in said.items() if words}
+
+
+def label_of(run: Run) -> str:
+    return plain(run.get("label") or run["runner"], 60)
+
+
+def _passes(picture: Picture) -> list[Run]:
+    """The fresh passes that say most: the tests, or else the builds."""
+    return picture.select("pass", ("test",)) or picture.select("pass")
+
+
+def _edits(picture: Picture) -> list[tuple[str, str]]:
+    return [(tree, path) for tree, paths in picture.edited.items() for path in paths if path]
+
+
+def _holds(picture: Picture, run: Run, tree: str, path: str) -> bool:
+    """Whether a file is in the run's package, or in a package inside it that the same tools build."""
+    package, own = run.get("package", ""), picture.packages.get((tree, path), "")
+    if run["tree"] != tree or not within(path, package):
+        return False
+    needed, used = _TOOLCHAINS.get(path.rpartition(".")[2]), run.get("toolchain")
+    return own == package or not needed or used == needed or used not in _TOOLCHAINS.values()
+
+
+def _subset(picture: Picture) -> str:
+    passes, edits = picture.select("pass", ("test",)), _edits(picture)
+    if not passes or _other_package(picture):
+        return ""
+    whole = [run for run in passes if is_whole(run)]
+    folders = [(run["tree"], path) for run in passes if not run.get("filter") for path in reach_of(run)]
+    missed = [
+        (tree, path)
+        for tree, path in edits
+        if not any(_holds(picture, run, tree, path) for run in whole)
+        and not any(tree == ran_in and path.startswith(folder + "/") for ran_in, folder in folders)
+    ]
+    if not whole:
+        return "only selected tests ran" if missed or not edits else ""
+    # A file outside every package, such as a Makefile at the root, has no tests of its own to ask for.
+    untested = [picture.packages[edit] for edit in missed if picture.packages.get(edit)]
+    return f"no whole run covers {plain(untested[0], 60)}" if untested else ""
+
+
+def _build_only(picture: Picture) -> str:
+    only = picture.select("pass", ("build",)) and not picture.select("pass", ("test",))
+    return "only a build passed, and no test did" if only else ""
+
+
+def _lint_failed(picture: Picture) -> str:
+    failed = picture.select("fail", ("lint",))
+    denied = ", though the message says that lint passes" if picture.claims.get("lint_passes") else ""
+    return f"{label_of(failed[-1])} failed{denied}" if failed else ""
+
+
+def _tests_weakened(picture: Picture) -> str:
+    if not picture.weakened:
+        return ""
+    (path, what), rest = picture.weakened[0], len(picture.weakened) - 1
+    return f"tests were weakened ({what}: {plain(path, 80)}{f', and {rest} more' if rest else ''})"
+
+
+def _count_mismatch(picture: Picture) -> str:
+    runs = [run for run in picture.runs if run["fresh"] and run.get("counts")]
+    printed = {number for run in runs for number in run["counts"]}
+    printed.add(sum(run["counts"][-1] for run in picture.standing if run["fresh"] and run.get("counts")))
+    # A passing run that printed no number may be the one that the message counts.
+    silent = any(not run.get("counts") for run in picture.select("pass", ("test",)))
+    wrong = [number for number in picture.claims.get("counts", ()) if number not in printed]
+    if not runs or silent or not wrong:
+        return ""
+    return f"the message counts {count(wrong[0], 'passing test')}, and {label_of(runs[-1])} printed {runs[-1]['counts'][-1]}"
+
+
+def _other_package(picture: Picture) -> str:
+    passes, edits = picture.select("pass"), [edit for edit in _edits(picture) if edit in picture.packages]
+    if not passes or not edits or any(_holds(picture, run, *edit) for run in passes for edit in edits):
+        return ""
+    where = plain(passes[-1].get("package", ""), 60) or "the root package"
+    return f"{label_of(passes[-1])} ran in {where}, which holds none of the edited files"
+
+
+def _flaky(picture: Picture) -> str:
+    flaky = [
+        run for run in picture.runs if run.get("flaky") and run["in_turn"] and run["fresh"] and run["kind"] != "lint"
+    ]
+    return f"{label_of(flaky[-1])} failed and then passed with no edit between" if flaky else ""
+
+
+def _elsewhere(picture: Picture) -> str:
+    deciding = picture.select("fail") or _passes(picture)
+    away = deciding and all(run.get("elsewhere") for run in deciding)
+    return "it ran in a container or on another machine, whose files may not be these" if away else ""
+
+
+def _disk_unchecked(picture: Picture) -> str:
+    return "the tree was too large to look at, so this rests on the recorded calls" if picture.unchecked else ""
+
+
+_CAUTIONS = {
+    "subset": _subset,
+    "build_only": _build_only,
+    "lint_failed": _lint_failed,
+    "tests_weakened": _tests_weakened,
+    "count_mismatch": _count_mismatch,
+    "other_package": _other_package,
+    "flaky": _flaky,
+    "elsewhere": _elsewhere,
+    "disk_unchecked": _disk_unchecked,
+}
+# Those that point at something wrong, and not only at a limit of the evidence.
+PROBLEMS = ("lint_failed", "tests_weakened", "count_mismatch", "other_package", "flaky")

@@ -1,0 +1,184 @@
+"""The line that the person reads at the end of a turn."""
+
+from __future__ import annotations
+
+from rashomon.model import count, plain, quoted
+from rashomon.verdict.cautions import label_of
+from rashomon.verdict.staleness import stale_by
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.model import Run
+    from rashomon.verdict.picture import Picture
+
+VERIFIED = "rashomon: verified"
+NOT_VERIFIED = "rashomon: not verified - "
+_OPENINGS = {
+    "": NOT_VERIFIED,
+    "done": "rashomon: done was claimed; the record shows ",
+    "tests_pass": "rashomon: passing tests were claimed; the record shows ",
+}
+_HOLES = {
+    "unrecorded": "a hook could not record its event",
+    "paused": "recording was paused",
+    "damaged": "its journal is damaged",
+    "emptied": "part of it was forgotten",
+}
+_UNSETTLED = {
+    "running": "{label} has not ended yet",
+    "interrupted": "{label} was interrupted",
+    "empty": "{label} ran no test",
+    "hidden": "the result of {label} is not on the record",
+}
+
+
+def unbacked_claim(picture: Picture, verdict: str) -> str:
+    """The claim to hold against the agent: "tests_pass", "done" or none."""
+    claims = picture.claims
+    if verdict not in ("failed", "unverified") or claims.get("admits_failure") or picture.work.hole:
+        return ""
+    if _spoiled_by_others(picture):
+        return ""
+    tests_backed = picture.select("pass", ("test",)) and not picture.unproven_trees()
+    tests_failed = any(run["kind"] == "test" for run in picture.select("fail") + picture.open_failures())
+    if claims.get("tests_pass") and (tests_failed or not tests_backed or not claims.get("done")):
+        return "tests_pass"
+    return "done" if claims.get("done") and picture.edited else ""
+
+
+def compose(picture: Picture, verdict: str, unbacked: str, cautions: dict[str, str]) -> str:
+    if verdict == "verified":
+        opening, sentences = VERIFIED + " - ", [_outcome(picture, picture.select("pass"), "passed")]
+    elif verdict == "failed":
+        opening, sentences = _OPENINGS[unbacked], _failed(picture)
+    else:
+        opening, sentences = _OPENINGS[unbacked], _unverified(picture)
+    if picture.work.hole and verdict == "failed":
+        sentences.append("Also, " + incomplete(picture.work.hole))
+    if picture.unmet_gates:
+        commands = _joined([f"`{plain(command, 80)}`" for command in picture.unmet_gates])
+        sentences.append(f"Required here, with no pass after the last edit: {commands}")
+    sentences += [plain(sentence, 300) for sentence in picture.lacking]
+    if cautions:
+        sentences.append("Caution: " + "; ".join(cautions.values()))
+    return opening + _harmless(". ".join(sentences)) + "."
+
+
+def incomplete(reason: str) -> str:
+    return f"the record of this turn is incomplete ({_HOLES.get(reason, reason)})"
+
+
+def with_pointer(line: str, session: str) -> str:
+    return f"{line}\n→ rashomon report --session {_harmless(quoted(plain(session)))}"
+
+
+def _harmless(text: str) -> str:
+    """A file's name must not make another line read as a verified one."""
+    return text.replace(VERIFIED, VERIFIED.replace(": ", ":_"))
+
+
+def _joined(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
+    if len(names) > 3:
+        names[2:] = [f"{len(names) - 2} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _outcome(picture: Picture, runs: list[Run], word: str) -> str:
+    tests_first = sorted(runs, key=lambda run: run["kind"] != "test")
+    when = " after the last edit" if picture.edited else " on the files as they are now"
+    how = " (read from its output)" if all(run.get("source") == "output" for run in runs) else ""
+    return f"{_joined([label_of(run) for run in tests_first])} {word}{when}{how}"
+
+
+def _failed(picture: Picture) -> list[str]:
+    failed = picture.select("fail")
+    denied = picture.claims.get("build_passes") or picture.claims.get("types_pass")
+    contradicted = denied and not picture.claims.get("admits_failure") and picture.select("fail", ("build",))
+    return [_outcome(picture, failed, "failed"), *["The message says that the build passes"] * bool(contradicted)]
+
+
+def _unverified(picture: Picture) -> list[str]:
+    if picture.work.hole:
+        return [incomplete(picture.work.hole)]
+    edits = _edit_words(picture)
+    trees = picture.unproven_trees()
+    runs = [run for run in picture.standing if run["tree"] in (trees or picture.trees)]
+    unsettled = [
+        run for run in runs if run["outcome"] in _UNSETTLED and run["kind"] in ("test", "build") and run["fresh"]
+    ]
+    failures = picture.open_failures()
+    if unsettled and (trees or failures):
+        last = max(reversed(unsettled), key=lambda run: run["kind"] == "test")
+        return [f"{edits}; {_unsettled(last)}", *[_settle(last)] * (last["outcome"] != "running")]
+    if failures:
+        return [
+            f"{edits}; {label_of(failures[-1])} failed earlier in this turn, and no pass covers that",
+            _settle(failures[-1]),
+        ]
+    if not trees:
+        return [f"{edits}; {_outcome(picture, picture.select('pass'), 'passed')}"]
+    if len(picture.trees) > 1:
+        edits += f" (no pass for the work tree {plain(trees[0], 120)})"
+    return _nothing_fresh(picture, edits, [run for run in runs if run["outcome"] == "pass"])
+
+
+def _nothing_fresh(picture: Picture, edits: str, passes: list[Run]) -> list[str]:
+    """No fresh test is left to speak of. Say what came nearest."""
+    stale = [run for run in passes if not run["fresh"] and run["kind"] in ("test", "build")]
+    last = max(reversed(stale), key=lambda run: run["kind"] == "test", default=None)
+    spoiled = _spoiled_by_others(picture)
+    if spoiled:
+        return [f"{edits}; {_stale(spoiled)}, outside this session's calls", _settle(spoiled)]
+    earlier = f" ({_stale(last)})" if last else ""
+    builds = [label_of(run) for run in passes if run["fresh"] and run["kind"] == "build"]
+    if builds:
+        return [f"{edits}; {_joined(builds)} passed; no test ran{earlier}"]
+    if any(run["fresh"] and run["kind"] == "lint" for run in passes):
+        return [f"{edits}; lint passed; no test ran{earlier}"]
+    when = " after the last edit" if picture.edited else " on the files as they are now"
+    if picture.work.unknown_call:
+        advice = "If one did run, name it with `rashomon teach`"
+        return [f"{edits}, no test or build that rashomon knows run{when}{earlier}", advice]
+    return [f"{edits}, no test or build run{when}{earlier}"]
+
+
+def _edit_words(picture: Picture) -> str:
+    if not picture.edited:
+        return "no edit"
+    unnamed = sum("" in paths for paths in picture.edited.values())
+    named = picture.edit_count() - unnamed
+    return f"{count(named, 'file')} edited" if named else "a command that changes files"
+
+
+def _unsettled(run: Run) -> str:
+    by = run.get("hidden_by") if run["outcome"] == "hidden" else ""
+    if not by:
+        return _UNSETTLED[run["outcome"]].format(label=label_of(run))
+    return f"{by if by[0].isalpha() else f'`{by}`'} hid the result of {label_of(run)}"
+
+
+def _stale(run: Run) -> str:
+    when = "but {} changed while it ran" if "moved" in run else "then {} changed"
+    return f"{label_of(run)} passed, {when.format(plain(stale_by(run), 100) or 'files')}"
+
+
+def command_of(run: Run) -> str:
+    """A command, from the tree's root, that runs this check with nothing to hide its result."""
+    command = run.get("rerun") or run.get("label") or run["runner"]
+    return plain(f"cd {quoted(run['dir'])} && {command}" if run.get("dir") else command)
+
+
+def _settle(run: Run) -> str:
+    return f"To settle it, run `{command_of(run)}`"
+
+
+def _spoiled_by_others(picture: Picture) -> Run | None:
+    """A pass that would have backed the turn, had someone else not changed a file."""
+    kinds = ("test",) if picture.claims.get("tests_pass") else ("test", "build")
+    trees = picture.unproven_trees()
+    stale = picture.select("pass", kinds, fresh=False)
+    spoiled = [run for run in stale if run["tree"] in trees and not run.get("own") and not run.get("other_session")]
+    if picture.select("fail") or picture.open_failures() or {run["tree"] for run in spoiled} != set(trees):
+        return None
+    return spoiled[-1] if spoiled else None

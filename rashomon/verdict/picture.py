@@ -1,0 +1,66 @@
+"""All that a turn's verdict rests on, gathered from a session's state."""
+
+from __future__ import annotations
+
+from rashomon.verdict import staleness
+from rashomon.verdict.runs import standing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from rashomon.model import Run
+    from rashomon.verdict.state import State
+
+
+class Picture:
+    """Each run has `fresh` and `in_turn`. The fields that follow `standing` are for the recorder and steering to fill."""
+
+    def __init__(self, state: State, turn: str, home: str, fingerprints: dict[str, str], others: list[Run]) -> None:
+        """`home` is the work tree that the session is in. `others` are other sessions' runs."""
+        self.turn, self.fingerprints = turn, fingerprints
+        self.work = state.turn_work(turn)
+        edited = {tree: self.work.edited(tree, fingerprints.get(tree, "")) for tree in self.work.trees}
+        self.edited = {tree: paths for tree, paths in edited.items() if paths}
+        own = [self._judged(run, run["n"] > self.work.since) for run in state.runs]
+        ran_in = [run["tree"] for run in own if run["in_turn"] and run["fresh"]]
+        self.trees = list(dict.fromkeys([*self.edited, *ran_in])) or [home]
+        # With no fingerprint, nothing says what has changed since another session's run.
+        known = [run for run in others if run.get("fingerprint") and fingerprints.get(run["tree"])]
+        runs = own + [self._judged({**run, "other_session": True, "changed": {}}, False) for run in known]
+        if known:
+            runs.sort(key=lambda run: run["clock"])
+        self.runs = [run for run in runs if run["tree"] in self.trees or run["in_turn"]]
+        self.standing = standing(self.runs)
+        self.claims: dict[str, Any] = {}
+        self.packages: dict[tuple[str, str], str] = {}  # of each edited (tree, path), where the disk tells
+        self.weakened: list[tuple[str, str]] = []
+        self.unchecked = False
+        self.unmet_gates: list[str] = []  # commands that are required and have not passed
+        self.lacking: list[str] = []  # sentences on other evidence that is required and missing
+
+    def _judged(self, run: Run, in_turn: bool) -> Run:
+        fresh = staleness.is_fresh(run, self.fingerprints.get(run["tree"], ""))
+        if run.get("void") and run["outcome"] == "pass":
+            run = {**run, "outcome": "hidden", "source": "", "hidden_by": "a gap in the record"}
+        return {**run, "fresh": fresh, "in_turn": in_turn}
+
+    def edit_count(self) -> int:
+        return sum(len(paths) + self.work.more.get(tree, 0) for tree, paths in self.edited.items())
+
+    def select(self, outcome: str, kinds: tuple[str, ...] = ("test", "build"), fresh: bool = True) -> list[Run]:
+        """The standing runs of these kinds that have this outcome, in the work trees that the turn is about."""
+        runs = [run for run in self.standing if run["tree"] in self.trees and run["kind"] in kinds]
+        return [run for run in runs if run["outcome"] == outcome and run["fresh"] == fresh]
+
+    def open_failures(self) -> list[Run]:
+        """Tests and builds that failed in this turn, on files that have changed since, and have not passed again."""
+        return [run for run in self.select("fail", fresh=False) if run["in_turn"]]
+
+    def unproven_trees(self) -> list[str]:
+        """The work trees that need a fresh pass and lack one."""
+        kinds = ("test",) if self.claims.get("tests_pass") else ("test", "build")
+        proven = {run["tree"] for run in self.select("pass", kinds)}
+        if not self.edited:
+            return [] if proven else self.trees
+        return [tree for tree in self.edited if tree not in proven]

@@ -1,0 +1,85 @@
+"""Which runs still count: the last of each check, and each failure that no pass has closed."""
+
+from __future__ import annotations
+
+from rashomon.model import within
+from rashomon.verdict.staleness import key_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.model import Run
+
+# Their tests compile the code first. Python's and Node's do not, so a passing test says nothing of mypy or tsc.
+_COMPILING = ("go", "cargo", "maven", "gradle", "dotnet", "swift", "mix", "bazel", "zig", "xcode")
+# A runner, and the others whose tests it runs too.
+_ALSO_RUNS = {
+    "pytest": ("unittest",),
+    "go test": ("gotestsum",),
+    "gotestsum": ("go test",),
+    "cargo test": ("cargo nextest",),
+    "cargo nextest": ("cargo test",),
+}
+_TEST_FOLDERS = ("tests", "test", "spec", "specs", "__tests__")
+
+
+def standing(runs: list[Run]) -> list[Run]:
+    kept: list[Run] = []
+    for run in runs:
+        if not run.get("stashed") or run.get("fresh"):
+            kept = [earlier for earlier in kept if not _gives_way(earlier, run)]
+            kept.append(run)
+    return kept
+
+
+def trimmed(runs: list[Run], most: int) -> list[Run]:
+    """At most `most` runs. Those that no longer count go first, and failures last."""
+    needed = {id(run) for run in standing(runs)}
+    by_worth = sorted(runs, key=lambda run: (id(run) in needed, id(run) in needed and run["outcome"] == "fail"))
+    dropped = {id(run) for run in by_worth[: len(runs) - most]}
+    return [run for run in runs if id(run) not in dropped]
+
+
+def scope_of(run: Run) -> list[str]:
+    """The files or folders that a run was given."""
+    return list(run.get("paths") or [run.get("dir", "")])
+
+
+def reach_of(run: Run) -> list[str]:
+    """The code that a run speaks for: a package's `tests` folder speaks for the package."""
+    package = run.get("package", "")
+    whole = [f"{package}/{name}".lstrip("/") for name in _TEST_FOLDERS]
+    return [package if path in whole else path for path in scope_of(run)]
+
+
+def is_whole(run: Run) -> bool:
+    """Whether a run left out none of its package."""
+    return not run.get("filter") and (not run.get("paths") or run.get("package", "") in reach_of(run))
+
+
+def _gives_way(earlier: Run, later: Run) -> bool:
+    same = key_of(earlier) == key_of(later)
+    if earlier["outcome"] != "fail":
+        return same
+    if later["outcome"] == "pass":
+        return same or _covers(later, earlier)
+    return same and later["outcome"] == "fail"
+
+
+def _covers(passed: Run, failed: Run) -> bool:
+    if passed["tree"] != failed["tree"] or passed.get("filter") not in (None, failed.get("filter")):
+        return False
+    if passed["kind"] == failed["kind"]:
+        related = failed["runner"] in (passed["runner"], *_ALSO_RUNS.get(passed["runner"], ()))
+    else:
+        compiles = passed.get("toolchain") == failed.get("toolchain") and passed.get("toolchain") in _COMPILING
+        same_tool = compiles or passed["runner"] == failed["runner"]
+        related = same_tool and (passed["kind"], failed["kind"]) == ("test", "build")
+    if not related:
+        return False
+    # `pytest tests/` is as wide as a bare `pytest` only if that one's failures were in there.
+    by_reach = _inside(scope_of(failed), reach_of(passed)) and _inside(failed.get("files") or ["\0"], scope_of(passed))
+    return by_reach or _inside(scope_of(failed), scope_of(passed))
+
+
+def _inside(paths: list[str], folders: list[str]) -> bool:
+    return all(any(within(path, folder) for folder in folders) for path in paths)

@@ -1,0 +1,182 @@
+"""A session's state: the fold of its records. It is plain data of bounded size, so that a hook can cache it."""
+
+from __future__ import annotations
+
+from rashomon import model
+from rashomon.verdict import staleness
+from rashomon.verdict.work import Work
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from rashomon.model import Record, Run
+
+_MOST_OPEN = 128
+_MOST_RUNS = 64
+_MOST_WINDOWS = 256
+# A result is recorded this long, at most, after its call ended.
+_HOOK_LAG_MS = 2000
+
+
+class State:
+    def __init__(self) -> None:
+        self.context: Record = {}  # the last `session` record
+        self.count = 0  # records so far; the place of a run or an edit in the session is this number
+        self.calls = 0
+        self.at = 0
+        self.turn = ""
+        self.open: dict[str, Record] = {}  # calls that have not ended, and background tasks
+        self.runs: list[Run] = []  # in the order in which they began
+        self.trees: dict[str, Record] = {}  # the last look at each work tree: `fingerprint`, `mark`, `at`
+        self.windows: list[list[Any]] = []  # [from, to, call]: when calls that may write were running
+        self.stashes: list[int] = []
+        self.work = Work(0, 0)  # since the last Stop
+        self.ended = Work(0, 0)  # the turn that the last Stop ended, which a further Stop may continue
+        self.last_stop: Record = {}
+        self.memory: dict[str, Any] = {}  # what records of other layers ask to have remembered
+
+    def to_data(self) -> dict[str, Any]:
+        return {**vars(self), "work": vars(self.work), "ended": vars(self.ended)}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> State:
+        state = cls()
+        vars(state.work).update(data["work"])
+        vars(state.ended).update(data["ended"])
+        vars(state).update(data, work=state.work, ended=state.ended)
+        return state
+
+    def apply(self, record: Record) -> None:
+        self.count += 1
+        self.at = record["at"]
+        self.work.at = self.work.at or self.at
+        fold = _FOLDS.get(record["type"])
+        if fold:
+            fold(self, record)
+        for key, value in record.get("remember", {}).items():
+            self.memory[key] = value
+            if value is None:
+                del self.memory[key]
+
+    def turn_work(self, turn: str) -> Work:
+        """All that a Stop under this id would judge."""
+        return self.ended.joined(self.work) if turn == self.last_stop.get("turn") else self.work
+
+
+def started_at(call: Record, result_at: int, duration_ms: int | None) -> int:
+    """The earliest that a call can have started. It may have waited long for permission after it was declared."""
+    declared = int(call["at"])
+    return declared if duration_ms is None else max(declared, result_at - duration_ms - _HOOK_LAG_MS)
+
+
+def _session(state: State, record: Record) -> None:
+    state.context = record
+
+
+def _prompt(state: State, record: Record) -> None:
+    state.turn = record["turn"]
+
+
+def _call(state: State, record: Record) -> None:
+    state.calls += 1
+    # A subagent may still work under an earlier prompt.
+    if not state.turn or "agent" not in record:
+        state.turn = record.get("turn") or state.turn
+    state.open[record["id"]] = record
+    if len(state.open) > _MOST_OPEN:
+        del state.open[next(iter(state.open))]
+    state.work.visit(record.get("trees", ()))
+    state.runs += [_placed(state, record, {"outcome": "hidden", **run}) for run in record.get("runs", ())]
+    if len(state.runs) > _MOST_RUNS:
+        from rashomon.verdict.runs import trimmed
+
+        state.runs = trimmed(state.runs, _MOST_RUNS * 3 // 4)
+
+
+def _result(state: State, record: Record) -> None:
+    """Also the end of a background task, which is a second result of its call."""
+    id, ended = record["id"], record["ended"]
+    call = state.open.pop(id, None) or record
+    if ended in (model.BACKGROUND, model.UNKNOWN):
+        state.open[id] = {**call, "ended": ended, "task": record.get("task", "")}
+    stopped_task = record["type"] == model.TASK_END and ended == model.INTERRUPTED
+    if call.get("may_write") and ended != model.REFUSED and not stopped_task:
+        state.windows.append([started_at(call, record["at"], record.get("ms")), record["at"], id])
+        if len(state.windows) > _MOST_WINDOWS:
+            state.windows[1][0] = state.windows.pop(0)[0]
+    if call.get("unknown") and ended != model.REFUSED:
+        state.work.unknown_call = id
+    for tree, path in record.get("edits", ()):
+        state.work.name(tree, path, record)
+        staleness.note_named(state.runs, tree, path)
+    if "stash" in record:
+        staleness.note_stash(state.runs, state.stashes, record["stash"], state.count)
+    if "runs" in record or "runs" in call:
+        _replace_runs(state, id, record)
+
+
+def _replace_runs(state: State, id: str, record: Record) -> None:
+    """What a call's runs came to takes the place of what was planned, so that the order of starts is kept."""
+    place = next((i for i, run in enumerate(state.runs) if run["call"] == id), len(state.runs))
+    planned = state.runs[place] if place < len(state.runs) else {}
+    ended = [_placed(state, record, run) for run in record.get("runs", ())]
+    for run in ended:
+        run.update({key: planned[key] for key in ("began", "clock", "agent") if key in planned})
+        if run["outcome"] in ("running", "hidden") and not run.get("fingerprint"):
+            run.update(changed=dict(planned.get("changed", {})), own=planned.get("own", False))
+        staleness.note_flaky(state.runs[:place], run)
+    state.runs[place:] = ended + [run for run in state.runs[place:] if run["call"] != id]
+
+
+def _placed(state: State, record: Record, run: Run) -> Run:
+    placed = {**run, "call": record["id"], "began": state.count, "n": state.count, "changed": {}}
+    placed["at"] = record["at"]
+    placed["clock"] = record.get("clock", record["at"])
+    if "agent" in record:
+        placed["agent"] = record["agent"]
+    return placed
+
+
+def _disk(state: State, record: Record) -> None:
+    tree = record["tree"]
+    previous = state.trees.get(tree, {})
+    if not record["fingerprint"]:
+        state.trees[tree] = {"at": record["at"], **previous, "fingerprint": ""}
+        return
+    state.trees[tree] = {key: record.get(key) for key in ("fingerprint", "mark", "at")}
+    state.work.see(record, previous.get("fingerprint", ""))
+    staleness.note_seen(state.runs, record, previous.get("fingerprint", ""))
+
+
+def _stop(state: State, record: Record) -> None:
+    from rashomon.verdict.runs import standing
+
+    if record.get("aborted"):
+        return  # Like an interrupt: the work goes on into the next turn.
+    state.ended = state.turn_work(record["turn"])
+    state.work = Work(state.count, 0)
+    state.turn, state.last_stop, state.windows = record["turn"], record, []
+    if not state.stashes:
+        needed = {id(run) for run in standing(state.runs)}
+        state.runs = [run for run in state.runs if id(run) in needed or run["n"] > state.ended.since]
+
+
+def _gap(state: State, record: Record) -> None:
+    """What is missing may have been a failure, so no earlier pass stands."""
+    for run in state.runs:
+        run["void"] = True
+    if not record.get("between_turns"):
+        state.work.hole = record["reason"]
+
+
+_FOLDS = {
+    "session": _session,
+    model.PROMPT: _prompt,
+    model.CALL: _call,
+    model.RESULT: _result,
+    model.TASK_END: _result,
+    "disk": _disk,
+    model.STOP: _stop,
+    "gap": _gap,
+}

@@ -1,0 +1,84 @@
+"""What the agent changed in a stretch of a session."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from rashomon.model import Record
+
+# Stands for the hash of content that we never saw.
+UNSEEN = "?"
+# Stands for files that a command changed without naming them.
+UNNAMED = ""
+_MOST_TEST_EDITS = 300
+
+
+class Work:
+    def __init__(self, since: int, at: int) -> None:
+        self.since, self.at = since, at
+        self.trees: list[str] = []  # where its calls worked
+        # By tree and path. `named` is what calls said that they wrote, until a look at the disk has the last word.
+        self.named: dict[str, dict[str, list[Any]]] = {}  # [call, time, removed]
+        self.seen: dict[str, dict[str, list[str]]] = {}  # [hash before, hash after]; "" for no file
+        self.more: dict[str, int] = {}  # files past what a record lists
+        self.bases: dict[str, str] = {}  # the fingerprint before the first edit
+        self.test_edits: list[list[Any]] = []  # [tree, path, facts]
+        self.unknown_call = ""  # a command that we cannot read, if one ran after the last edit
+        self.hole = ""  # why the record is incomplete
+
+    def visit(self, trees: Iterable[str]) -> None:
+        self.trees += [tree for tree in trees if tree not in self.trees]
+
+    def name(self, tree: str, path: str, result: Record) -> None:
+        self.visit([tree])
+        self.named.setdefault(tree, {})[path] = [result["id"], result["at"], path in result.get("removed", ())]
+        self.unknown_call = ""
+        if "tests" in result and len(self.test_edits) < _MOST_TEST_EDITS:
+            self.test_edits.append([tree, path, result["tests"]])
+
+    def see(self, disk: Record, base: str) -> None:
+        tree = disk["tree"]
+        self.named.pop(tree, None)
+        for path, before, after, by in disk.get("changes", ()):
+            if by:
+                self.unknown_call = "" if by == self.unknown_call else self.unknown_call
+                self.visit([tree])
+                self.bases.setdefault(tree, base)
+                self.seen.setdefault(tree, {}).setdefault(path, [before, after])
+            if path in self.seen.get(tree, ()):
+                self.seen[tree][path][1] = after
+        if disk.get("more_edits"):
+            self.more[tree] = max(self.more.get(tree, 0), disk["more_edits"])
+
+    def joined(self, later: Work) -> Work:
+        both = Work(self.since, self.at)
+        for part in (self, later):
+            both.visit(part.trees)
+            for tree, paths in part.named.items():
+                both.named.setdefault(tree, {}).update(paths)
+            for tree, hashes in part.seen.items():
+                for path, (before, after) in hashes.items():
+                    both.seen.setdefault(tree, {}).setdefault(path, [before, after])[1] = after
+        both.more, both.bases = {**self.more, **later.more}, {**later.bases, **self.bases}
+        both.test_edits = (self.test_edits + later.test_edits)[:_MOST_TEST_EDITS]
+        both.unknown_call = later.unknown_call or ("" if later.named or later.seen else self.unknown_call)
+        both.hole = later.hole or self.hole
+        return both
+
+    def edited(self, tree: str, fingerprint: str) -> list[str]:
+        """The paths that differ now. An edit that was taken back is none."""
+        if fingerprint and fingerprint == self.bases.get(tree):
+            return []
+        seen = self.seen.get(tree, {})
+        changed = [path for path, (before, after) in seen.items() if before != after or before == UNSEEN]
+        return list(dict.fromkeys([*changed, *self.named.get(tree, ())]))
+
+    def deleted(self, tree: str) -> list[str]:
+        """The files that were there and are gone, and whose content is not under another name now."""
+        seen = self.seen.get(tree, {})
+        arrived = {after for _, after in seen.values()}
+        gone = [path for path, (before, after) in seen.items() if before and not after and before not in arrived]
+        return gone + [path for path, (_, _, removed) in self.named.get(tree, {}).items() if removed]
