@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from types import CodeType, ModuleType
 
 COPY_NAME = "rashomon.pyz"
-RECORD_NAME = "install.json"
 SHEBANG = b"#!/usr/bin/env python3\n"
 BUNDLE_NAME = "bundle"
 SEALED_FROM = len(SHEBANG) + len("# 0123abcd\n")
@@ -93,17 +92,8 @@ def borrow(path: str, build: str) -> None:
         pass  # A missing or damaged copy only costs time.
 
 
-def _run(copy: str) -> None:
-    sys.meta_path.insert(0, Bundle(copy))
-    # An editor may start Claude Code without the variable that chose the store when `watch` ran.
-    folder = os.path.dirname(os.path.abspath(copy))
-    chosen = os.environ.get("RASHOMON_HOME") or os.environ.get("XDG_STATE_HOME")
-    if not chosen and os.access(os.path.join(folder, RECORD_NAME), os.F_OK):
-        os.environ["RASHOMON_HOME"] = folder
+if __name__ == "__main__":
+    sys.meta_path.insert(0, Bundle(os.path.dirname(__file__)))
     from rashomon.__main__ import main
 
     main()
-
-
-if __name__ == "__main__":
-    _run(os.path.dirname(__file__))

@@ -22,11 +22,12 @@ MAX_DEPTH = 100
 
 _BOM = "\ufeff"
 # A string is one token, so that nothing in it is taken for structure. It need not end: the parser reports that.
-_TOKENS = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|[\[\]{}]|//|/\*|,(?=[ \t\r\n]*[\]}])|NaN|Infinity', re.DOTALL)
+_TOKENS = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|[\[\]{}]|//|/\*|,(?=[ \t\r\n]*[\]}])|```|NaN|Infinity', re.DOTALL)
 _NOT_JSON = {
     "//": "a comment",
     "/*": "a comment",
     ",": "a trailing comma",
+    "```": "a Markdown fence",
     "NaN": "NaN",
     "Infinity": "Infinity",
 }

@@ -143,6 +143,7 @@ def test_a_changed_undo_record_cannot_put_text_into_the_settings(store, path):
         (b'{\r\n"a": 1,\r\n/* b */ "b": 2}', "settings.json:3: a comment"),
         (b'{\n  "a": 1,\n\n}', "settings.json:2: a trailing comma"),
         (b'{\n"a": [1,],\n"b": 2}', "settings.json:2: a trailing comma"),
+        (b"```json\n{}\n```", "settings.json:1: a Markdown fence"),
         (b'{\n"a": NaN}', "settings.json:2: NaN"),
         (b'{\n"a" 1,\n// later\n}', "settings.json:2: not valid JSON"),
         (b'{"a": 1}\n\n{}', "settings.json:3: not valid JSON"),
