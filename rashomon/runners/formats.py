@@ -41,20 +41,20 @@ class Format:
         distinctive: bool = False,
         refine: Callable[[Summary, str, Arguments], None] | None = None,
     ) -> None:
-        self.roles = {
+        self.roles = {  # a line takes the first role that fits it
+            "broken": broken,  # a failure that lies in no test file: a crash, a coverage threshold
+            "failed": failed,
+            "doubt": doubts,  # a passing summary proves nothing beside such a line
+            "empty": empty,
+            "required": required,  # a tally of files, without which the results prove no pass
             "result": results,  # says what its counts say; without counts, a pass
             "final": final,  # a result that ends the run
-            "required": required,  # a tally of files, without which the results prove no pass
-            "empty": empty,
             "end": ends,  # ends the run and says nothing more
-            "failed": failed,
-            "broken": broken,  # a failure that lies in no test file: a crash, a coverage threshold
-            "hint": hints,  # a failure unless a pass follows, since a test may log such a line or be retried
             "progress": progress,  # the run goes on, so what came before was not its end
-            "doubt": doubts,  # a passing summary proves nothing beside such a line
+            "hint": hints,  # a failure unless a result follows, since a test may log such a line or be retried
         }
         self.open_ended = open_ended
-        self.adds_up = adds_up  # a result is printed for each module; otherwise the last is the runner's own
+        self.adds_up = adds_up  # a result is printed for each part of the run; otherwise the last is the runner's own
         self.closing = closing  # a failed run never ends with lines that read as a pass
         self.distinctive = distinctive  # safe to look for in the output of an unknown program
         self.refine = refine  # for what templates cannot say; changes the summary
@@ -62,14 +62,7 @@ class Format:
 
 def summarise(layout: Format, text: str, guessing: bool = False) -> Summary:
     """What `text` says. When `guessing` the runner, lines that any program might print are left out."""
-    lines = [
-        (role, hit)
-        for role, templates in layout.roles.items()
-        if not (guessing and role == "hint")
-        for template in templates
-        for hit in search(template, text)
-    ]
-    lines.sort(key=lambda line: line[1].position)
+    lines = _lines(layout, text, guessing)
     runs, rest = _split(layout, lines)
     judged = [_judge(layout, run) for run in runs]
     rest_says, rest_passed = _judge(layout, rest)
@@ -83,12 +76,21 @@ def summarise(layout: Format, text: str, guessing: bool = False) -> Summary:
     elif finished and "doubt" not in roles and not (layout.roles["required"] and "" in said):
         summary.says = PASS if PASS in said else EMPTY if EMPTY in said else ""
     summary.ended = finished and not layout.open_ended
-    # In the cut output of an open-ended run, an earlier part may have had tests.
-    summary.closing = layout.closing and (summary.says == PASS or (summary.says == EMPTY and summary.ended))
+    # In the cut output of a run in parts, an earlier part may have had tests.
+    summary.closing = layout.closing and (summary.says == PASS or (summary.says == EMPTY and not layout.adds_up))
     summary.counts = with_sum([passed for _, passed in judged] + [0 if guessing else rest_passed])
     if summary.says == FAIL:
         _name_failing_files(summary, layout, lines)
     return summary
+
+
+def _lines(layout: Format, text: str, guessing: bool) -> Run:
+    found: dict[int, tuple[str, Hit]] = {}
+    for role, templates in layout.roles.items():
+        for template in () if guessing and role == "hint" else templates:
+            for hit in search(template, text):
+                found.setdefault(hit.position, (role, hit))
+    return [found[position] for position in sorted(found)]
 
 
 def with_sum(counts: list[int]) -> tuple[int, ...]:
@@ -103,7 +105,7 @@ def _split(layout: Format, lines: Run) -> tuple[list[Run], Run]:
     for role, hit in lines:
         rest.append((role, hit))
         ends = role in ("final", "end") or (role == "empty" and not layout.adds_up)
-        if ends or (layout.open_ended and role == "result"):
+        if ends or (layout.open_ended and role in ("result", "empty")):
             # An end with nothing before it is a cut run only at the start; later it is another program's line.
             if role != "end" or len(rest) > 1 or not runs:
                 runs.append(rest)

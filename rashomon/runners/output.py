@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from rashomon.runners.formats import summarise
-from rashomon.runners.runner import BUILD, FAIL, Match, Summary
+from rashomon.runners.runner import FAIL, TEST, Match, Summary
 from rashomon.runners.terminal import plain_end
 
 
 def read(match: Match, text: str) -> Summary:
     """What the output of this run says."""
-    layout = match.runner.build_output if match.kind == BUILD else match.runner.output
+    layout = match.runner.output if match.kind == TEST else match.runner.build_output
     text, cut = plain_end(text)
     summary = summarise(layout, text)
     if layout.refine:

@@ -3,14 +3,23 @@
 from __future__ import annotations
 
 _BY_FAMILY = {
+    "dart": "dart flutter",
+    "dotnet": "dotnet",
+    "elixir": "mix",
     "go": "go gotestsum gofmt gofumpt goimports golangci-lint staticcheck",
     "javascript": "jest react-scripts vitest mocha _mocha playwright ava cypress",
     "javascript_runtimes": "node tsx bun deno",
     "javascript_tools": "tsc tsgo vue-tsc vite next webpack astro tsup svelte-check eslint biome prettier oxlint",
+    "jvm": "mvn mvnw mvnd gradle gradlew javac",
+    "native": "ctest cmake ninja cc gcc g++ c++ clang clang++ zig bazel bazelisk",
+    "php": "phpunit phpunit.phar paratest pest artisan phpstan php",
     "python": "pytest py.test unittest manage.py django-admin django python tox nox coverage",
     "python_tools": "mypy dmypy pyright basedpyright ty compileall py_compile ruff black isort flake8 pyflakes "
     "pycodestyle pylint",
+    "ruby": "rspec ruby rails rake rubocop standardrb",
     "rust": "cargo rustfmt",
+    "shell": "bats shellcheck pre-commit prek",
+    "swift": "swift xcodebuild swiftlint",
 }
 # Each program, with the module of families/ that holds its entries.
 PROGRAMS = {program: family for family, programs in _BY_FAMILY.items() for program in programs.split()}

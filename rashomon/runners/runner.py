@@ -13,6 +13,11 @@ TEST, BUILD, LINT = "test", "build", "lint"
 PASS, FAIL, EMPTY = "pass", "fail", "empty"
 
 
+def strongest(kinds: set[str]) -> str:
+    """The kind that proves the most, or "" if there is none."""
+    return next((kind for kind in (TEST, BUILD, LINT) if kind in kinds), "")
+
+
 class Summary:
     """What a run's output says. A new one says nothing."""
 
@@ -69,7 +74,7 @@ class Runner:
         self.toolchain = toolchain
         self.starts = starts  # the first words of a command that starts it
         self.output = output
-        self.build_output = build_output or output  # what it prints when its arguments make it a build
+        self.build_output = build_output or output  # what it prints when it runs no tests
         self.whole = whole or starts[0]  # a plain command that runs all of it
         self.operands = operands  # what its other words are: "paths", "filters" or "other"
         self.everything = everything  # operands that narrow nothing

@@ -14,7 +14,7 @@ from __future__ import annotations
 
 LONGEST_LINE = 2000
 COUNT_NAMES = {
-    "passed": "pass passed passing xpassed",
+    "passed": "pass passed passing succeeded xpassed",
     "failed": "fail failed failing failure failures error errors errored cancelled invalid interrupted timed",
     "skipped": "skip skips skipped pending ignored todo excluded incomplete",
     "total": "test tests total example examples run runs doctest doctests property properties",
@@ -78,8 +78,8 @@ def _take(hit: Hit, name: str, value: str) -> bool:
         return _take_tally(hit, value)
     if name in COUNT_NAMES:
         if _is_count(value):
-            hit.counts[name] = int(value)
-        return name in hit.counts
+            hit.counts[name] = hit.counts.get(name, 0) + int(value)
+        return _is_count(value)
     if name == "file":
         hit.file = value
     return bool(value) and " " not in value

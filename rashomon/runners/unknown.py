@@ -50,7 +50,8 @@ def guess(text: str) -> Summary:
     One step's summary is not the script's, so the result is closing only if a task runner says that all went well.
     """
     text = _unlabelled(text)
-    tests, others = [], [summarise(FRONTS, text)]
+    tests: list[Summary] = []
+    others = [summarise(FRONTS, text)]
     kinds = {runner.output: runner.kind for runner in every_runner() if runner.output.distinctive}
     for layout, kind in kinds.items():
         found = summarise(layout, text, guessing=True)

@@ -51,6 +51,7 @@ TEST_OUTPUT = Format(
     hints=(" --- FAIL: <word> (<n>s)", "panic: <any>", "<word>.go:<n>:<n>: <any>", *MODULE_ERRORS),
     progress=("=== RUN <word>",),
     open_ended=True,
+    adds_up=True,
     distinctive=True,
     refine=_count_verbose_tests,
 )

@@ -28,7 +28,10 @@ def _need_the_whole_tally(summary: Summary, text: str, arguments: Arguments) -> 
 JEST_OUTPUT = Format(
     required=("Test Suites: <tally>",),
     results=("Tests: <tally>",),
-    ends=("Time: <n><any>",),
+    ends=(
+        "Time: <n> s<any>",
+        "Time: <n>s<any>",
+    ),
     empty=("No tests found, exiting with code <n>", "No tests found related to files changed <any>"),
     broken=("Jest: <any>threshold<any>", "Jest: Coverage data for <any> was not found."),
     hints=("FAIL <file>", "FAIL <file> (<any>)", " ● Test suite failed to run", "● Validation Error:"),
@@ -37,7 +40,10 @@ JEST_OUTPUT = Format(
 VITEST_OUTPUT = Format(
     required=(" Test Files <tally>",),
     results=(" Tests <tally>", " Tests no tests"),
-    ends=(" Duration <n><any>",),
+    ends=(
+        " Duration <word>",
+        " Duration <word> (<any>)",
+    ),
     empty=("No test files found, exiting with code <n>",),
     broken=(
         LOW_COVERAGE,

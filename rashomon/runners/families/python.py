@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rashomon.runners.formats import Format
-from rashomon.runners.runner import BUILD, LINT, TEST, Match, Runner
+from rashomon.runners.runner import BUILD, LINT, TEST, Match, Runner, strongest
 
 PYTEST_TALLIES = ("<tally> in <n>s", "<tally> in <n>s (<word>)", "=<word> <tally> in <n>s <any>=")
 PYTEST_OUTPUT = Format(
@@ -83,8 +83,7 @@ def _by_session_names(match: Match) -> Match | None:
     if match.arguments.operands[:1] in (["list"], ["l"], ["config"], ["c"], ["devenv"], ["d"], ["exec"], ["e"]):
         return None
     names = ",".join(match.arguments.values("-e -s --session --sessions"))
-    kinds = {_session_kind(name) for name in names.split(",")}
-    match.kind = next((kind for kind in (TEST, BUILD, LINT) if kind in kinds), "")
+    match.kind = strongest({_session_kind(name) for name in names.split(",")})
     return match if match.kind else None
 
 

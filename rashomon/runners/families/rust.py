@@ -27,7 +27,6 @@ TEST_OUTPUT = Format(
     results=("test result: <word>. <tally>; finished in <n>s",),
     failed=(
         *NO_BUILD,
-        "test result: FAILED. <any>",
         "error: test failed, to rerun pass <any>",
         "error: doctest failed, to rerun pass <any>",
         "error: <n> <word> failed:",
@@ -35,6 +34,7 @@ TEST_OUTPUT = Format(
     hints=("test <any> ... FAILED", " process didn't exit successfully: <any>"),
     progress=("running <n> test<any>",),
     open_ended=True,
+    adds_up=True,
     distinctive=True,
     refine=_doubt_a_run_that_goes_on,
 )

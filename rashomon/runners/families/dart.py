@@ -1,0 +1,43 @@
+"""Dart and Flutter."""
+
+from __future__ import annotations
+
+from rashomon.runners.formats import Format
+from rashomon.runners.runner import BUILD, LINT, TEST, Runner
+
+TEST_OUTPUT = Format(
+    final=("<word> +<passed>: All tests passed!", "<word> +<passed> ~<skipped>: All <any>tests passed!"),
+    empty=("<word> +0 ~<n>: All tests skipped.", "No tests ran.", "No tests match <any>", "No tests were found."),
+    failed=("<word> +<any>: Some tests failed.",),
+    hints=("<word> +<any> -<n>: <any> [E]",),
+    distinctive=True,
+)
+ANALYZE_OUTPUT = Format(final=("No issues found!<any>",), failed=(" error - <any>", " error • <any>"))
+
+RUNNERS = (
+    *(
+        Runner(
+            f"{program} test",
+            TEST,
+            "dart",
+            (f"{program} test",),
+            output=TEST_OUTPUT,
+            everything=". test",
+            valued="-r --reporter -j --concurrency --timeout -p --platform -d --dart-define",
+            filters="-n --name -N --plain-name -t --tags -x --exclude-tags --shard-index",
+            fixes="--update-goldens",
+        )
+        for program in ("dart", "flutter")
+    ),
+    Runner("dart analyze", BUILD, "dart", ("dart analyze", "flutter analyze"), output=ANALYZE_OUTPUT),
+    Runner(
+        "dart format",
+        LINT,
+        "dart",
+        ("dart format",),
+        whole="dart format --output=none --set-exit-if-changed .",
+        output=Format(final=("Formatted <n> <word> (0 changed) in <any>",), failed=("Could not format because <any>",)),
+        valued="-o --output -l --line-length",
+        fixes_unless="-o=none --output=none -o=show --output=show",
+    ),
+)

@@ -1,0 +1,67 @@
+""".NET."""
+
+from __future__ import annotations
+
+from rashomon.runners.formats import Format
+from rashomon.runners.runner import BUILD, LINT, TEST, Match, Runner
+
+VALUED = "-c --configuration -f --framework -r --runtime -v --verbosity -o --output -a --arch --os"
+BUILD_ERRORS = ("<any>: error <word>: <any>", "<any> : error : <any>", "Build FAILED.", "Build failed with <any>")
+
+TEST_OUTPUT = Format(
+    results=("<word>! - <tally>, Duration: <any>", "Test summary: <tally>, duration: <any>", "Test Run Successful."),
+    empty=("No test matches the given testcase filter <any>", "No test is available in <any>"),
+    failed=(*BUILD_ERRORS, "Test Run Failed.", "Test Run Aborted.", "The active test run was aborted<any>"),
+    hints=(" Failed <word> [<any>s]",),
+    open_ended=True,
+    adds_up=True,
+    closing=False,  # each test project ends with its own line, and nothing sums them up
+    distinctive=True,
+)
+BUILD_OUTPUT = Format(final=("Build succeeded<any>", " <failed> Error(s)"), failed=BUILD_ERRORS)
+
+
+def _project_folders(match: Match) -> Match:
+    """A project file stands for its folder, and a solution for everything."""
+    # MSBuild's switches begin with a slash, as in `/p:CollectCoverage=true`.
+    named = [word for word in match.arguments.operands if "=" not in word and not (word[:1] == "/" and ":" in word)]
+    folders = [word.rpartition("/")[0] if word.endswith(("proj", ".sln", ".slnx")) else word for word in named]
+    match.paths = tuple(folder for folder in folders if folder not in ("", "."))
+    return match
+
+
+RUNNERS = (
+    Runner(
+        "dotnet test",
+        TEST,
+        "dotnet",
+        ("dotnet test",),
+        output=TEST_OUTPUT,
+        operands="other",
+        valued=f"{VALUED} -l --logger --collect -s --settings --results-directory --blame-hang-timeout",
+        filters="--filter",
+        not_a_run="-t --list-tests",
+        refine=_project_folders,
+    ),
+    Runner(
+        "dotnet build",
+        BUILD,
+        "dotnet",
+        ("dotnet build", "dotnet publish"),
+        output=BUILD_OUTPUT,
+        operands="other",
+        valued=VALUED,
+        refine=_project_folders,
+    ),
+    Runner(
+        "dotnet format",
+        LINT,
+        "dotnet",
+        ("dotnet format",),
+        whole="dotnet format --verify-no-changes",
+        output=Format(failed=BUILD_ERRORS),
+        operands="other",
+        fixes_unless="--verify-no-changes",
+        silent=True,
+    ),
+)

@@ -1,0 +1,58 @@
+"""Elixir."""
+
+from __future__ import annotations
+
+from rashomon.runners.formats import Format
+from rashomon.runners.runner import BUILD, LINT, TEST, Runner, Summary
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.runners.arguments import Arguments
+
+ERRORS = ("== Compilation error in file <any>", "** (Mix) <any>", "Compilation failed due to warnings <any>")
+
+
+def _doubt_an_umbrella(summary: Summary, text: str, arguments: Arguments) -> None:
+    """In an umbrella project each app, under its own `==>` heading, has a summary, and none follows for all."""
+    if "==> " in text or len(summary.counts) > 1:
+        summary.closing = summary.ended = False
+
+
+TEST_OUTPUT = Format(
+    final=("<tally>, 0 failures", "<tally>, 0 failures, <tally>", "<tally>, 0 failures (<n> excluded)"),
+    empty=("There are no tests to run", "All tests have been excluded."),
+    failed=ERRORS,
+    broken=("Coverage test failed, threshold not met:", "ERROR! Test suite aborted after successful execution <any>"),
+    hints=(" <n>) test <any> (<word>)", "<n> <any> failure", "<n> <any> failure, <any>", "<n> <any> failures<any>"),
+    refine=_doubt_an_umbrella,
+)
+
+RUNNERS = (
+    Runner(
+        "mix test",
+        TEST,
+        "elixir",
+        ("mix test",),
+        output=TEST_OUTPUT,
+        everything=". test",
+        valued="--seed --max-failures --max-cases --timeout --include --formatter --slowest",
+        filters="--only --exclude --partitions",
+        filter_switches="--failed --stale",
+        not_a_run="--dry-run",
+        fails_late="--cover --warnings-as-errors",
+    ),
+    Runner(
+        "mix compile", BUILD, "elixir", ("mix compile",), output=Format(failed=ERRORS), operands="other", silent=True
+    ),
+    Runner(
+        "mix format",
+        LINT,
+        "elixir",
+        ("mix format",),
+        whole="mix format --check-formatted",
+        output=Format(failed=ERRORS),
+        fixes_unless="--check-formatted --dry-run",
+        stderr=True,
+        silent=True,
+    ),
+)

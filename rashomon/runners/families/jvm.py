@@ -1,0 +1,132 @@
+"""Java and Kotlin. Maven and Gradle are a test, a build or a lint by the goals that they are given."""
+
+from __future__ import annotations
+
+from rashomon.runners.formats import Format
+from rashomon.runners.runner import BUILD, EMPTY, LINT, PASS, TEST, Match, Runner, Summary, strongest
+from rashomon.runners.templates import search
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.runners.arguments import Arguments
+
+MAVEN_GOALS = {
+    TEST: "test package verify install deploy integration-test surefire:test failsafe:verify",
+    BUILD: "compile test-compile compiler:compile",
+    LINT: "checkstyle:check spotless:check spotless:apply pmd:check spotbugs:check",
+}
+MAVEN_SKIPS = "-DskipTests -Dmaven.test.skip"
+MAVEN_FAILURES = ("[INFO] BUILD FAILURE", "[ERROR] Failed to execute goal <any>", "[ERROR] COMPILATION ERROR<any>")
+# Gradle's tasks, by how their names begin. The first kind that fits counts, so `testClasses` is a build.
+GRADLE_TASKS = (
+    (BUILD, ("testClasses", "compile", "assemble", "classes", "jar", "bootJar", "shadowJar", "war", "bundle")),
+    (LINT, ("lint", "ktlint", "detekt", "spotless", "checkstyle", "pmd", "spotbugs")),
+    (TEST, ("test", "allTests", "connected")),
+)
+GRADLE_FAILURES = ("BUILD FAILED<any>", "FAILURE: Build <any>", "> Task <word> FAILED")
+
+
+def _need_a_count(summary: Summary, text: str, arguments: Arguments) -> None:
+    """BUILD SUCCESS is also the last word of a run without tests."""
+    if summary.says == PASS and not summary.counts:
+        summary.closing = False
+
+
+def _notice_idle_test_tasks(summary: Summary, text: str, arguments: Arguments) -> None:
+    tasks = [hit.line.split()[2:] for hit in search("> Task <any>", text)]
+    states = [task[1:] for task in tasks if _gradle_kind(task[0], lifecycle="") == TEST]
+    if summary.says == PASS and states and all(state in (["NO-SOURCE"], ["SKIPPED"]) for state in states):
+        summary.says, summary.closing = EMPTY, False
+
+
+def _gradle_kind(task: str, lifecycle: str) -> str:
+    """The kind of a task. `lifecycle` is that of `build` and `check`, which run whatever is not excluded."""
+    name = task.rpartition(":")[2]
+    if name in ("build", "check"):
+        return lifecycle
+    kind = next((kind for kind, beginnings in GRADLE_TASKS if name.startswith(beginnings)), "")
+    return kind or (TEST if name.endswith("Test") and not name.startswith("clean") else "")
+
+
+def _by_goals(match: Match) -> Match | None:
+    goals = set(match.arguments.operands)
+    match.kind = strongest({kind for kind, names in MAVEN_GOALS.items() if goals.intersection(names.split())})
+    if match.kind == TEST and match.arguments.given(MAVEN_SKIPS):
+        match.kind = BUILD
+    match.fixes = "spotless:apply" in goals
+    return match if match.kind else None
+
+
+def _by_tasks(match: Match) -> Match | None:
+    excluded = match.arguments.values("-x --exclude-task")
+    lifecycle = BUILD if "test" in excluded or "check" in excluded else TEST
+    kinds = {task: _gradle_kind(task, lifecycle) for task in match.arguments.operands if task not in excluded}
+    match.kind = strongest(set(kinds.values()))
+    chosen = [task for task, kind in kinds.items() if kind == match.kind]
+    if all(":" in task for task in chosen):
+        match.filters += tuple(chosen)
+    match.fixes = any(task.endswith(("spotlessApply", "ktlintFormat")) for task in kinds)
+    return match if match.kind else None
+
+
+MAVEN_OUTPUT = Format(
+    results=("[<word>] Tests run: <total>, <tally>",),
+    final=("[INFO] BUILD SUCCESS",),
+    empty=("[INFO] No tests to run.", "[INFO] Tests are skipped."),
+    failed=(*MAVEN_FAILURES, "[ERROR] There are test failures."),
+    adds_up=True,
+    distinctive=True,
+    refine=_need_a_count,
+)
+GRADLE_OUTPUT = Format(
+    final=("BUILD SUCCESSFUL in <any>",),
+    failed=(*GRADLE_FAILURES, "There were failing tests. See the <any>"),
+    hints=("<word> > <any> FAILED",),
+    distinctive=True,
+    refine=_notice_idle_test_tasks,
+)
+
+RUNNERS = (
+    Runner(
+        "maven",
+        TEST,
+        "jvm",
+        ("mvn", "mvnw", "mvnd"),
+        whole="mvn test",
+        output=MAVEN_OUTPUT,
+        build_output=Format(final=("[INFO] BUILD SUCCESS",), failed=MAVEN_FAILURES),
+        operands="other",
+        valued="-P -T -s --settings -l --log-file",
+        filters="-pl --projects -rf --resume-from -Dtest -Dit.test -Dgroups -DexcludedGroups",
+        directory="-f --file",
+        not_a_run="-v",
+        no_status="-Dmaven.test.failure.ignore -DtestFailureIgnore -fn --fail-never",
+        refine=_by_goals,
+    ),
+    Runner(
+        "gradle",
+        TEST,
+        "jvm",
+        ("gradle", "gradlew"),
+        whole="./gradlew test",
+        output=GRADLE_OUTPUT,
+        build_output=Format(final=("BUILD SUCCESSFUL in <any>",), failed=GRADLE_FAILURES),
+        operands="other",
+        valued="--console --warning-mode --max-workers -I --init-script -g --task",
+        filters="--tests -x --exclude-task",
+        directory="-p --project-dir",
+        not_a_run="-v -m --dry-run --test-dry-run --stop --status",
+        no_status="-t --continuous",
+        refine=_by_tasks,
+    ),
+    Runner(
+        "javac",
+        BUILD,
+        "jvm",
+        ("javac",),
+        output=Format(failed=("<word>.java:<n>: error: <any>", "<n> error", "<n> errors", "error: <any>")),
+        valued="-d -cp -classpath --class-path -sourcepath --release -source -target -encoding --module-path",
+        stderr=True,
+        silent=True,
+    ),
+)

@@ -1,0 +1,187 @@
+"""C, C++ and Zig, and the build systems that serve them."""
+
+from __future__ import annotations
+
+from rashomon.runners.formats import Format
+from rashomon.runners.runner import BUILD, EMPTY, PASS, TEST, Match, Runner, Summary
+from rashomon.runners.templates import search
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.runners.arguments import Arguments
+
+COMPILER_ERRORS = (
+    "<word>:<n>:<n>: error: <any>",
+    "<word>:<n>:<n>: fatal error: <any>",
+    "<word>: error: ld returned <any>",
+    "<word>: error: linker command failed <any>",
+    "<word>: fatal error: <any>",
+)
+
+
+def _leave_out_skipped(summary: Summary, text: str, arguments: Arguments) -> None:
+    """ctest counts a skipped test as passed, and then lists it as not run."""
+    if summary.says == PASS and len(summary.counts) == 1:
+        if len(search(" <n> - <any> (Skipped)", text)) >= summary.counts[0]:
+            summary.says, summary.counts = EMPTY, ()
+
+
+BUILD_OUTPUT = Format(
+    final=("ninja: no work to do.",),
+    results=("[100%] Built target <word>",),
+    failed=(
+        *COMPILER_ERRORS,
+        "ninja: build stopped: <any>",
+        "ninja: error: <any>",
+        "<any>make: *** <any>",
+        "<any>make[<n>]: *** <any>",
+        "CMake Error<any>",
+    ),
+    progress=("[<any>] Building <any>", "[<any>] Linking <any>"),
+    open_ended=True,
+)
+CTEST_OUTPUT = Format(
+    final=("<n>% tests passed, <failed> tests failed out of <total>", "100% tests passed out of <total>"),
+    empty=("No tests were found!!!",),
+    failed=("The following tests FAILED:", "Errors while running CTest"),
+    hints=(" <word> Test <any>***Failed <any>", " <word> Test <any>***Exception<any>"),
+    distinctive=True,
+    refine=_leave_out_skipped,
+)
+BAZEL_FAILURES = ("ERROR: Build did NOT complete successfully", "FAILED: Build did NOT complete successfully<any>")
+BAZEL_OUTPUT = Format(
+    final=("Executed <n> out of <n> <word>: <passed> test<any> pass<any>.",),
+    empty=("ERROR: No test targets were found<any>",),
+    failed=(*BAZEL_FAILURES, "Executed <n> out of <n> <word>: <any>fail<any>", "//<word> FAILED in <any>"),
+    doubts=("Executed <n> out of <n> <word>: <any> skipped.",),
+    distinctive=True,
+)
+BAZEL_VALUED = "-c --compilation_mode --config -j --jobs --test_output --test_env --output_base --runs_per_test"
+
+
+def _by_target(match: Match) -> Match | None:
+    """The target tells whether a build tool builds, tests or only tidies up."""
+    targets = {*match.arguments.values("--target -t"), *match.arguments.operands}
+    if targets and targets <= {"clean", "help", "fmt", "docs"}:
+        return None
+    if targets & {"test", "check"}:
+        match.kind = TEST
+    return match
+
+
+def _only_with_sources(match: Match) -> Match | None:
+    sources = tuple(path for path in match.paths if path.endswith((".c", ".cc", ".cpp", ".cxx", ".m", ".mm")))
+    match.paths = sources
+    return match if sources else None
+
+
+def _with_labels_as_filters(match: Match) -> Match:
+    match.filters += tuple(label for label in match.arguments.operands if label not in ("//...", "...", "//...:all"))
+    return match
+
+
+RUNNERS = (
+    Runner(
+        "ctest",
+        TEST,
+        "native",
+        ("ctest",),
+        output=CTEST_OUTPUT,
+        operands="other",
+        valued="--test-dir -C --build-config --preset --timeout",
+        filters="-R --tests-regex -E --exclude-regex -L --label-regex -LE --label-exclude -I",
+        filter_switches="--rerun-failed",
+        not_a_run="-N --show-only --print-labels --list-presets",
+    ),
+    Runner(
+        "cmake",
+        BUILD,
+        "native",
+        ("cmake --build",),
+        whole="cmake --build build",
+        output=CTEST_OUTPUT,
+        build_output=BUILD_OUTPUT,
+        operands="other",
+        valued="--config --preset",
+        optional="--build -j --parallel",
+        filters="--target -t",
+        refine=_by_target,
+    ),
+    Runner(
+        "ninja",
+        BUILD,
+        "native",
+        ("ninja",),
+        output=CTEST_OUTPUT,
+        build_output=BUILD_OUTPUT,
+        operands="filters",
+        valued="-C -f -j -k -l -d",
+        not_a_run="-n -t",
+        refine=_by_target,
+    ),
+    Runner(
+        "cc",
+        BUILD,
+        "native",
+        ("cc", "gcc", "g++", "c++", "clang", "clang++"),
+        output=Format(failed=COMPILER_ERRORS),
+        valued="-o -I -L -D -x -include",
+        not_a_run="-E -M -MM",
+        stderr=True,
+        silent=True,
+        refine=_only_with_sources,
+    ),
+    Runner(
+        "zig build",
+        BUILD,
+        "zig",
+        ("zig build",),
+        output=Format(failed=(*COMPILER_ERRORS, "error: the following build command failed <any>")),
+        operands="other",
+        valued="--summary -p --prefix",
+        filter_switches="-Dtest-filter",
+        not_a_run="-l --list-steps --fetch",
+        no_status="--watch",
+        stderr=True,
+        silent=True,
+        refine=_by_target,
+    ),
+    Runner(
+        "zig test",
+        TEST,
+        "zig",
+        ("zig test",),
+        whole="zig build test",
+        output=Format(
+            final=("All <passed> tests passed.", "<passed> passed; <skipped> skipped; <failed> failed."),
+            failed=(*COMPILER_ERRORS, "error: the following test command <any>"),
+        ),
+        filters="--test-filter",
+        stderr=True,
+    ),
+    Runner(
+        "bazel test",
+        TEST,
+        "bazel",
+        ("bazel test", "bazelisk test", "bazel coverage"),
+        whole="bazel test //...",
+        output=BAZEL_OUTPUT,
+        operands="other",
+        valued=BAZEL_VALUED,
+        filters="--test_filter --test_tag_filters --test_size_filters",
+        refine=_with_labels_as_filters,
+    ),
+    Runner(
+        "bazel build",
+        BUILD,
+        "bazel",
+        ("bazel build", "bazelisk build"),
+        whole="bazel build //...",
+        output=Format(final=("INFO: Build completed successfully<any>",), failed=BAZEL_FAILURES),
+        operands="other",
+        valued=BAZEL_VALUED,
+        not_a_run="--nobuild",
+        stderr=True,
+        refine=_with_labels_as_filters,
+    ),
+)

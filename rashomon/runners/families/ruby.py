@@ -1,0 +1,122 @@
+"""Ruby."""
+
+from __future__ import annotations
+
+from rashomon.runners.formats import Format
+from rashomon.runners.runner import LINT, TEST, Match, Runner
+
+# SimpleCov speaks after the test framework has summed up.
+LOW_COVERAGE = ("SimpleCov failed with exit <any>", "<any> is below the expected minimum coverage <any>")
+
+RSPEC_OUTPUT = Format(
+    final=(
+        "<total> example<any>, <failed> <word>",
+        "<total> example<any>, <failed> <word>, <skipped> pending",
+    ),
+    broken=(*LOW_COVERAGE, "<any> occurred outside of examples", "RSpec is shutting down<any>"),
+    failed=("Failed examples:",),
+    hints=("Failures:", "rspec <file>:<n> # <any>", "rspec '<file>[<word>]' # <any>", "An error occurred <any>"),
+    distinctive=True,
+)
+MINITEST_OUTPUT = Format(
+    final=(
+        "<total> <word>, <n> assertions, <tally>, <skipped> skips",
+        "<total> tests, <n> assertions, <tally>, <n> omissions, <n> notifications",
+    ),
+    broken=(*LOW_COVERAGE, "rake aborted!", "Interrupted. Exiting..."),
+    hints=(" <n>) Failure:", " <n>) Error:"),
+    distinctive=True,
+)
+RUBOCOP_OUTPUT = Format(
+    final=("<n> <word> inspected, no offenses detected<any>",),
+    doubts=("<n> <word> inspected, <any> corrected<any>",),
+    hints=("<n> <word> inspected, <n> offense<any>",),
+)
+
+
+def _only_test_files(match: Match) -> Match | None:
+    name = "".join(match.arguments.operands[:1]).rpartition("/")[2]
+    is_test = name.endswith("_test.rb") or (name.startswith("test_") and name.endswith(".rb"))
+    return match if is_test and not match.arguments.given("-c -e") else None
+
+
+def _with_rake_variables(match: Match) -> Match:
+    variables = [operand.partition("=") for operand in match.arguments.operands]
+    match.paths = tuple(value for name, _, value in variables if name == "TEST")
+    match.filters = tuple(f"{name}={value}" for name, _, value in variables if name in ("TESTOPTS", "N", "SPEC"))
+    return match
+
+
+RUNNERS = (
+    Runner(
+        "rspec",
+        TEST,
+        "ruby",
+        ("rspec",),
+        output=RSPEC_OUTPUT,
+        everything=". spec ./spec",
+        valued="-f --format -o --out -r --require -I --order --seed -O --options --failure-exit-code",
+        filters="-e --example -E --example-matches -t --tag -P --pattern --exclude-pattern",
+        filter_switches="--only-failures -n --next-failure",
+        not_a_run="-v --init --dry-run",
+        no_status="--failure-exit-code=0",
+        clusters=True,
+    ),
+    Runner(
+        "minitest",
+        TEST,
+        "ruby",
+        ("ruby",),
+        whole="rake test",
+        output=MINITEST_OUTPUT,
+        valued="-I -r -s --seed",
+        filters="-n --name --exclude",
+        directory="-C",
+        clusters=True,
+        refine=_only_test_files,
+    ),
+    Runner(
+        "rails test",
+        TEST,
+        "ruby",
+        ("rails test", "rails t", "rails test:all"),
+        whole="bin/rails test",
+        output=MINITEST_OUTPUT,
+        everything=". test",
+        valued="-s --seed -e --environment",
+        filters="-n --name --exclude",
+    ),
+    Runner(
+        "rake test",
+        TEST,
+        "ruby",
+        ("rake test",),
+        output=MINITEST_OUTPUT,
+        operands="other",
+        directory="-C",
+        not_a_run="-n --dry-run -T",
+        refine=_with_rake_variables,
+    ),
+    Runner(
+        "rake spec",
+        TEST,
+        "ruby",
+        ("rake spec",),
+        output=RSPEC_OUTPUT,
+        operands="other",
+        directory="-C",
+        not_a_run="-n --dry-run -T",
+        refine=_with_rake_variables,
+    ),
+    Runner(
+        "rubocop",
+        LINT,
+        "ruby",
+        ("rubocop", "standardrb"),
+        output=RUBOCOP_OUTPUT,
+        valued="-c --config -f --format -r --require -o --out --fail-level",
+        filters="--only --except",
+        not_a_run="-v -V --init --show-cops --auto-gen-config -L --list-target-files",
+        fixes="-a -A -x --autocorrect --autocorrect-all --auto-correct --auto-correct-all --fix --fix-layout",
+    ),
+)

@@ -1,0 +1,86 @@
+"""Shell scripts, and pre-commit."""
+
+from __future__ import annotations
+
+from rashomon.runners.formats import Format
+from rashomon.runners.runner import EMPTY, LINT, PASS, TEST, Match, Runner, Summary
+from rashomon.runners.templates import search
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.runners.arguments import Arguments
+
+
+def _follow_the_plan(summary: Summary, text: str, arguments: Arguments) -> None:
+    """Into a pipe, bats prints a plan (`1..3`) and a line for each test, but no summary."""
+    plans = [hit.counts["total"] for hit in search("1..<total>", text)]
+    results = search("ok <n> <any>", text)
+    if summary.says or not plans or sum(plans) != len(results):
+        return
+    passed = sum(" # skip" not in hit.line for hit in results)
+    summary.says = PASS if passed else EMPTY
+    summary.counts = (passed,) if passed else ()
+    summary.closing = summary.ended = True
+
+
+def _hooks_may_rewrite(match: Match) -> Match:
+    match.fixes = True
+    return match
+
+
+BATS_OUTPUT = Format(
+    final=("<total> test<any>, <failed> <word>", "<total> test<any>, <failed> <word>, <skipped> skipped"),
+    failed=("not ok <n> <any>", "# bats warning: Executed <n> instead of expected <n> tests"),
+    refine=_follow_the_plan,
+)
+PRE_COMMIT_OUTPUT = Format(
+    results=("<any>...Passed",),
+    failed=("<any>...Failed", "- files were modified by this hook", "- exit code: <n>", "An error has occurred: <any>"),
+    open_ended=True,
+    adds_up=True,
+    closing=False,
+)
+
+RUNNERS = (
+    Runner(
+        "bats",
+        TEST,
+        "shell",
+        ("bats",),
+        whole="bats -r .",
+        output=BATS_OUTPUT,
+        everything=". test tests ./test ./tests",
+        valued="-j --jobs -F --formatter --report-formatter -o --output",
+        filters="-f --filter --filter-tags --filter-status",
+        not_a_run="-c --count -v",
+    ),
+    Runner(
+        "shellcheck",
+        LINT,
+        "shell",
+        ("shellcheck",),
+        output=Format(
+            failed=(
+                "In <any> line <n>:",
+                " <any>^ SC<any>",
+                " https://www.shellcheck.net/wiki/SC<any>",
+                "<any> [SC<n>]",
+            )
+        ),
+        valued="-s --shell -e --exclude -f --format -S --severity -P --source-path -o --enable",
+        not_a_run="-V --list-optional",
+        silent=True,
+    ),
+    Runner(
+        "pre-commit",
+        LINT,
+        "pre-commit",
+        ("pre-commit run", "prek run"),
+        whole="pre-commit run --all-files",
+        output=PRE_COMMIT_OUTPUT,
+        operands="filters",
+        valued="-c --config --hook-stage --color",
+        filters="--files --from-ref --to-ref",
+        refine=_hooks_may_rewrite,
+    ),
+)

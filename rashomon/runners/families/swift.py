@@ -1,0 +1,107 @@
+"""Swift."""
+
+from __future__ import annotations
+
+from rashomon.runners.formats import Format
+from rashomon.runners.runner import BUILD, LINT, TEST, Match, Runner
+
+VALUED = "-c --configuration -j --jobs -Xswiftc -Xcc -Xlinker --scratch-path --sanitize --num-workers"
+ERRORS = ("<any>.swift:<n>:<n>: error: <any>", "error: fatalError", "error: Build failed")
+XCTEST_TALLIES = (
+    " Executed <total> <word>, with <failed> <word> (<n> unexpected) in <any>",
+    " Executed <total> <word>, with <skipped> <word> skipped and <failed> <word> (<n> unexpected) in <any>",
+)
+XCODE_FAILURES = ("** <any> FAILED **", "** <any> INTERRUPTED **", "xcodebuild: error: <any>")
+XCODE_ACTIONS = {
+    TEST: ("test", "test-without-building"),
+    BUILD: ("build", "build-for-testing", "archive", "analyze"),
+}
+
+TEST_OUTPUT = Format(
+    results=(
+        *XCTEST_TALLIES,
+        "<word> Test run with <passed> test<any> passed after <any>",
+    ),
+    empty=("warning: No matching test cases were run", "error: no tests found<any>"),
+    failed=(
+        *ERRORS,
+        "Test Suite '<any>' failed at <any>",
+        "<word> Test run with <any> failed after <any>",
+        "error: Exited with <any>signal code <n>",
+    ),
+    hints=("Test Case '<any>' failed (<any>",),
+    progress=("Test Suite '<any>' started at <any>", "<word> Test run started."),
+    open_ended=True,
+    adds_up=True,
+    closing=False,  # XCTest and Swift Testing report one after the other, and nothing sums them up
+    distinctive=True,
+)
+XCODE_TEST_OUTPUT = Format(
+    final=("** TEST SUCCEEDED **", "** TEST EXECUTE SUCCEEDED **"),
+    failed=XCODE_FAILURES,
+)
+
+
+def _by_actions(match: Match) -> Match | None:
+    actions = [word for word in match.arguments.operands if "=" not in word] or ["build"]
+    match.kind = next((kind for kind, names in XCODE_ACTIONS.items() if set(names) & set(actions)), "")
+    return match if match.kind else None
+
+
+RUNNERS = (
+    Runner(
+        "swift test",
+        TEST,
+        "swift",
+        ("swift test",),
+        output=TEST_OUTPUT,
+        operands="other",
+        valued=VALUED,
+        filters="--filter --skip",
+        directory="--package-path",
+        not_a_run="-l --list-tests --show-codecov-path",
+        refine=lambda match: None if "list" in match.arguments.operands else match,
+    ),
+    Runner(
+        "swift build",
+        BUILD,
+        "swift",
+        ("swift build",),
+        output=Format(final=("Build complete!<any>", "Build of <any> complete!<any>"), failed=ERRORS),
+        operands="other",
+        valued=VALUED,
+        filters="--target --product",
+        directory="--package-path",
+        not_a_run="--show-bin-path",
+    ),
+    Runner(
+        "xcodebuild",
+        TEST,
+        "swift",
+        ("xcodebuild",),
+        whole="xcodebuild test",
+        output=XCODE_TEST_OUTPUT,
+        build_output=Format(final=("** <any>BUILD SUCCEEDED **", "** ARCHIVE SUCCEEDED **"), failed=XCODE_FAILURES),
+        operands="other",
+        valued="-project -workspace -scheme -target -configuration -destination -sdk -arch -derivedDataPath -testPlan "
+        "-resultBundlePath -enableCodeCoverage -parallel-testing-enabled",
+        filter_switches="-only-testing* -skip-testing*",
+        not_a_run="-list -show* -resolvePackageDependencies -runFirstLaunch -license -download* -export* -dry-run",
+        refine=_by_actions,
+    ),
+    Runner(
+        "swiftlint",
+        LINT,
+        "swift",
+        ("swiftlint", "swiftlint lint"),
+        output=Format(
+            final=("Done linting! Found <n> <word>, 0 serious in <any>",),
+            failed=ERRORS,
+            hints=("Done linting! Found <any>",),
+        ),
+        valued="--config --reporter",
+        fixes="--fix --autocorrect",
+        fails_late="--strict",
+        refine=lambda match: None if {"version", "rules", "docs"} & set(match.paths) else match,
+    ),
+)
