@@ -44,7 +44,6 @@ class Format:
         self.roles = {  # a line takes the first role that fits it
             "broken": broken,  # a failure that lies in no test file: a crash, a coverage threshold
             "failed": failed,
-            "doubt": doubts,  # a passing summary proves nothing beside such a line
             "empty": empty,
             "required": required,  # a tally of files, without which the results prove no pass
             "result": results,  # says what its counts say; without counts, a pass
@@ -53,6 +52,7 @@ class Format:
             "progress": progress,  # the run goes on, so what came before was not its end
             "hint": hints,  # a failure unless a result follows, since a test may log such a line or be retried
         }
+        self.doubts = doubts  # a passing summary proves nothing beside such a line
         self.open_ended = open_ended
         self.adds_up = adds_up  # a result is printed for each part of the run; otherwise the last is the runner's own
         self.closing = closing  # a failed run never ends with lines that read as a pass
@@ -68,12 +68,15 @@ def summarise(layout: Format, text: str, guessing: bool = False) -> Summary:
     rest_says, rest_passed = _judge(layout, rest)
     said = {says for says, _ in judged}
     roles = {role for role, _ in lines}
-    finished = bool(runs) and not any(role in ("result", "required", "progress") for role, _ in rest)
+    finished = bool(runs) and all(role in ("failed", "broken", "empty") for role, _ in rest)
+    # After a run that ended, a lone hint may be a line of the next program.
+    failed_unfinished = rest_says == FAIL and not guessing and (not runs or any(hit.counts for _, hit in rest))
+    doubted = any(search(template, text) for template in layout.doubts)
 
     summary = Summary()
-    if FAIL in said or roles & {"failed", "broken"} or (rest_says == FAIL and not guessing):
+    if FAIL in said or roles & {"failed", "broken"} or failed_unfinished:
         summary.says = FAIL
-    elif finished and "doubt" not in roles and not (layout.roles["required"] and "" in said):
+    elif finished and not doubted and not (layout.roles["required"] and "" in said):
         summary.says = PASS if PASS in said else EMPTY if EMPTY in said else ""
     summary.ended = finished and not layout.open_ended
     # In the cut output of a run in parts, an earlier part may have had tests.

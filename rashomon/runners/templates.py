@@ -4,7 +4,7 @@ A template is a whole line, with one space for each run of blanks. It matches at
 a space. Each gap runs to the first place where the text after it stands:
 
     <any>                                anything, or nothing
-    <word>, <file>                       one word; a <file> holds a failing test
+    <word>, <file>                       one word; a <file> has an extension and holds a failing test
     <n>                                  a number, such as 3 or 0.25
     <passed> <failed> <skipped> <total>  a count of tests
     <tally>                              counts with their names, such as `1 failed, 2 passed` or `Failures: 0`
@@ -18,6 +18,7 @@ COUNT_NAMES = {
     "failed": "fail failed failing failure failures error errors errored cancelled invalid interrupted timed",
     "skipped": "skip skips skipped pending ignored todo excluded incomplete",
     "total": "test tests total example examples run runs doctest doctests property properties",
+    "other": "deselected xfailed warning warnings rerun subtests expected",
 }
 _MEANINGS = {word: name for name, words in COUNT_NAMES.items() for word in words.split()}
 
@@ -82,16 +83,19 @@ def _take(hit: Hit, name: str, value: str) -> bool:
         return _is_count(value)
     if name == "file":
         hit.file = value
+        return " " not in value and value.rpartition(".")[2].isalpha() and "." in value
     return bool(value) and " " not in value
 
 
 def _take_tally(hit: Hit, tally: str) -> bool:
+    known = False
     for part in tally.replace("|", ",").replace(";", ",").split(","):
         words = part.partition("(")[0].replace(":", " ").replace("=", " ").lower().split()
         numbers = [word for word in words if _is_count(word)]
         if not numbers or len(words) > 6 or not (_is_count(words[0]) or _is_count(words[-1])):
             return False
         meanings = {_MEANINGS.get(word) for word in words}
+        known = known or meanings != {None}
         if "expected" in words or "subtests" in words and "failed" not in meanings:
             continue  # expected failures are no failures, and passing subtests are no further tests
         for name in ("failed", "skipped", "passed", "total"):
@@ -99,7 +103,7 @@ def _take_tally(hit: Hit, tally: str) -> bool:
                 hit.counts[name] = hit.counts.get(name, 0) + int(numbers[0])
                 break
     hit.counts.setdefault("total", 0)  # so that `3 deselected` is a tally too, of no tests
-    return True
+    return known
 
 
 def _is_count(word: str) -> bool:

@@ -19,11 +19,17 @@ def _doubt_an_umbrella(summary: Summary, text: str, arguments: Arguments) -> Non
 
 
 TEST_OUTPUT = Format(
-    final=("<tally>, 0 failures", "<tally>, 0 failures, <tally>", "<tally>, 0 failures (<n> excluded)"),
+    final=(
+        "<tally>, 0 failures",
+        "<tally>, 0 failures, <tally>",
+        "<tally>, 0 failures (<n> excluded)",
+        "<any>test, <failed> failure<any>",
+        "<any>tests, <failed> failure<any>",
+    ),
     empty=("There are no tests to run", "All tests have been excluded."),
     failed=ERRORS,
     broken=("Coverage test failed, threshold not met:", "ERROR! Test suite aborted after successful execution <any>"),
-    hints=(" <n>) test <any> (<word>)", "<n> <any> failure", "<n> <any> failure, <any>", "<n> <any> failures<any>"),
+    hints=(" <n>) test <any> (<word>)",),
     refine=_doubt_an_umbrella,
 )
 

@@ -40,7 +40,7 @@ def _count_verbose_tests(summary: Summary, text: str, arguments: Arguments) -> N
 
 TEST_OUTPUT = Format(
     results=("ok <word> <n>s", "ok <word> (cached)", "ok <word> <word> coverage: <any> of statements<any>"),
-    empty=("ok <word> <any>[no tests to run]", "? <word> [no test files]", "no packages to test"),
+    empty=("ok <word> <any>[no tests to run]", "? <word> [no test files]", " <word> coverage: 0.0% of statements", "no packages to test"),
     failed=(
         "FAIL",
         "FAIL <word> <n>s",
@@ -48,7 +48,7 @@ TEST_OUTPUT = Format(
         "--- FAIL: <word> (<n>s)",
         '{"Time":"<word>","Action":"fail",<any>',
     ),
-    hints=(" --- FAIL: <word> (<n>s)", "panic: <any>", "<word>.go:<n>:<n>: <any>", *MODULE_ERRORS),
+    hints=(" --- FAIL: <word> (<n>s)", "panic: <any>", "# <word> [<word>.test]", *MODULE_ERRORS),
     progress=("=== RUN <word>",),
     open_ended=True,
     adds_up=True,

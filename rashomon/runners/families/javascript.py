@@ -34,7 +34,7 @@ JEST_OUTPUT = Format(
     ),
     empty=("No tests found, exiting with code <n>", "No tests found related to files changed <any>"),
     broken=("Jest: <any>threshold<any>", "Jest: Coverage data for <any> was not found."),
-    hints=("FAIL <file>", "FAIL <file> (<any>)", " ● Test suite failed to run", "● Validation Error:"),
+    hints=("FAIL <file>", "FAIL <file> (<any>)", "FAIL <word> <file>", " ● Test suite failed to run", "● Validation Error:"),
     distinctive=True,
 )
 VITEST_OUTPUT = Format(
@@ -53,6 +53,7 @@ VITEST_OUTPUT = Format(
     ),
     hints=(
         " FAIL <file> > <any>",
+        " FAIL <word> <file> > <any>",
         " FAIL <file> [ <word> ]",
         " ❯ <file> (<n> <word> | <n> failed<any>",
         "⎯<word> Failed <word> <n> ⎯<word>",

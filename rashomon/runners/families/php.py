@@ -12,7 +12,8 @@ PHPUNIT_OUTPUT = Format(
     empty=("No tests executed!",),
     failed=("FAILURES!", "ERRORS!"),
     hints=(*FATAL, "There was 1 failure:", "There were <n> failures:", "There was 1 error:", "There were <n> errors:"),
-    doubts=("OK, but there were issues!", "WARNINGS!"),  # phpunit.xml decides whether these fail the run
+    # phpunit.xml decides whether these fail the run.
+    doubts=tuple(f"Tests: <n>, <any>{issue}: <any>" for issue in ("Warnings", "Deprecations", "Notices", "Risky")),
     distinctive=True,
 )
 PEST_OUTPUT = Format(

@@ -13,8 +13,6 @@ PYTEST_OUTPUT = Format(
     broken=(
         "FAIL Required test coverage of <any>",
         "ERROR: Coverage failure: <any>",
-        "!<word> KeyboardInterrupt !<word>",
-        "!<word> _pytest.outcomes.Exit: <any>",
         "INTERNALERROR> <any>",
         "ImportError while loading conftest <any>",
         "Fatal Python error: <any>",
@@ -22,9 +20,15 @@ PYTEST_OUTPUT = Format(
     hints=(
         "FAILED <file>::<any>",
         "ERROR <file>::<any>",
+        "ERROR <file>",
         "ERROR <file> - <word>Error<any>",
         "<word>::<word> FAILED [<any>%]",
         "!<word> Interrupted: <n> error<any>",
+    ),
+    doubts=(  # the run was stopped, and the summary counts only the tests before that
+        "!<word> KeyboardInterrupt !<word>",
+        "(to show a full traceback on KeyboardInterrupt <any>",
+        "!<word> _pytest.outcomes.Exit: <any>",
     ),
     progress=("=<word> test session starts =<word>",),
     distinctive=True,

@@ -20,8 +20,8 @@ RSPEC_OUTPUT = Format(
 )
 MINITEST_OUTPUT = Format(
     final=(
-        "<total> <word>, <n> assertions, <tally>, <skipped> skips",
-        "<total> tests, <n> assertions, <tally>, <n> omissions, <n> notifications",
+        "<total> <word>, <n> assertions, <failed> failures, <failed> errors, <skipped> skips",
+        "<total> tests, <n> assertions, <failed> failures, <failed> errors, <skipped> pendings, <skipped> omissions, <any>",
     ),
     broken=(*LOW_COVERAGE, "rake aborted!", "Interrupted. Exiting..."),
     hints=(" <n>) Failure:", " <n>) Error:"),

@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
-from rashomon.runners.formats import Format
-from rashomon.runners.runner import BUILD, LINT, TEST, Match, Runner
+from rashomon.runners.formats import Format, with_sum
+from rashomon.runners.runner import BUILD, LINT, PASS, TEST, Match, Runner, Summary
+from rashomon.runners.templates import search
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.runners.arguments import Arguments
 
 VALUED = "-c --configuration -j --jobs -Xswiftc -Xcc -Xlinker --scratch-path --sanitize --num-workers"
 ERRORS = ("<any>.swift:<n>:<n>: error: <any>", "error: fatalError", "error: Build failed")
@@ -11,16 +16,29 @@ XCTEST_TALLIES = (
     " Executed <total> <word>, with <failed> <word> (<n> unexpected) in <any>",
     " Executed <total> <word>, with <skipped> <word> skipped and <failed> <word> (<n> unexpected) in <any>",
 )
+SWIFT_TESTING_PASS = "<word> Test run with <passed> test<any> passed after <any>"
 XCODE_FAILURES = ("** <any> FAILED **", "** <any> INTERRUPTED **", "xcodebuild: error: <any>")
 XCODE_ACTIONS = {
     TEST: ("test", "test-without-building"),
     BUILD: ("build", "build-for-testing", "archive", "analyze"),
 }
 
+
+
+def _join_both_frameworks(summary: Summary, text: str, arguments: Arguments) -> None:
+    """XCTest repeats its counts for each level of suites. Swift Testing reports after it, and nothing sums them up."""
+    tallies = [hit for template in XCTEST_TALLIES for hit in search(template, text)]
+    outermost = max(tallies, key=lambda hit: hit.position).counts if tallies else {}
+    counts = [outermost.get("total", 0) - outermost.get("skipped", 0) - outermost.get("failed", 0)]
+    counts += [hit.counts["passed"] for hit in search(SWIFT_TESTING_PASS, text)]
+    summary.counts = with_sum([max(count, 0) for count in counts])
+    summary.closing = summary.says == PASS and bool(tallies)
+
+
 TEST_OUTPUT = Format(
     results=(
         *XCTEST_TALLIES,
-        "<word> Test run with <passed> test<any> passed after <any>",
+        SWIFT_TESTING_PASS,
     ),
     empty=("warning: No matching test cases were run", "error: no tests found<any>"),
     failed=(
@@ -33,8 +51,8 @@ TEST_OUTPUT = Format(
     progress=("Test Suite '<any>' started at <any>", "<word> Test run started."),
     open_ended=True,
     adds_up=True,
-    closing=False,  # XCTest and Swift Testing report one after the other, and nothing sums them up
     distinctive=True,
+    refine=_join_both_frameworks,
 )
 XCODE_TEST_OUTPUT = Format(
     final=("** TEST SUCCEEDED **", "** TEST EXECUTE SUCCEEDED **"),
