@@ -16,7 +16,7 @@ class Check:
 
     __slots__ = (
         *("cwd", "elsewhere", "exact", "filters", "fixes", "kind", "label", "masked_by", "match", "paths", "rerun"),
-        *("front", "runner", "stashed", "step", "toolchain"),
+        *("front", "runner", "several", "stashed", "step", "toolchain"),
     )
 
     def __init__(self, runner: str, kind: str, toolchain: str, step: int) -> None:
@@ -42,5 +42,7 @@ class Check:
         self.exact = ""
         # None when only a name tells what it runs.
         self.match: Match | None = None
-        # The typed front (`npm test`) that it is, or runs behind.
+        # The outermost front that is named like a check (`npm test`) and that it is, or runs behind.
         self.front: Front | None = None
+        # It is known by name alone, and runs in several packages.
+        self.several = False

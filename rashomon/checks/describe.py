@@ -12,13 +12,13 @@ if TYPE_CHECKING:
 
 # The only programs that `masked_by` may name.
 _FILTERS = "tail head grep egrep rg tee cat sed awk wc sort uniq cut tr less jq xcpretty xcbeautify".split()
-_NEEDS_NO_LAUNCHER = ("node", "bun", "deno", "npm", "npx")
 
 
 def describe(check: Check, reading: Reading) -> None:
     step = reading.steps[check.step]
     typed = step.outermost
-    check.elsewhere = step.elsewhere
+    if step.elsewhere:
+        _bring_home(check, reading)
     check.stashed = sum(earlier.stash for earlier in reading.steps[: step.index]) > 0 and any(
         later.stash < 0 for later in reading.steps[step.index :]
     )
@@ -29,15 +29,25 @@ def describe(check: Check, reading: Reading) -> None:
     hidden_inside = step is not typed and FAILED in reading.fates(step, _succeeding(typed))
     if front:
         check.label = front.label
-    if front and not hidden_inside and check.cwd in [front.cwd, *(script.cwd for script in front.scripts or ())]:
-        check.rerun, launcher = front.rerun, typed.launcher
-    else:
-        launcher = step.launcher
-        if front and check.toolchain == "node" and not launcher and step.program not in _NEEDS_NO_LAUNCHER:
-            launcher = ["npx"]
-    check.rerun = " ".join([*launcher[-1:], check.rerun])
-    if hidden_inside:
-        check.exact = " ".join([*(launcher if launcher == ["npx"] else ()), step.typed])
+    runs_it_from = [front.cwd, *(script.cwd for script in front.scripts or ())] if front else []
+    launcher = step.launcher
+    if front and not hidden_inside and check.cwd in runs_it_from:
+        check.rerun, launcher = front.rerun, reading.steps[front.step].launcher
+    elif hidden_inside:
+        # A package script finds its programs in node_modules, and a typed command needs npx for that.
+        check.exact = ("npx " if check.rerun.startswith("npx ") and not launcher else "") + step.typed
+    if launcher:
+        check.rerun = f"{launcher[-1]} {check.rerun.removeprefix('npx ').removeprefix('bundle exec ')}"
+
+
+def _bring_home(check: Check, reading: Reading) -> None:
+    """A folder in a container or on another machine stands for the one that the command was given in."""
+    check.elsewhere = True
+    here = next(step.cwd for step in reading.steps if step.elsewhere)
+    if not (here and check.cwd and (check.cwd + "/").startswith(here + "/")):
+        check.cwd = here
+    check.filters += [path for path in check.paths if not path.startswith(f"{here}/")]
+    check.paths = [path for path in check.paths if path.startswith(f"{here}/")]
 
 
 def status_counts(check: Check) -> bool:
@@ -52,7 +62,7 @@ def _succeeding(step: Step) -> Evidence:
 
 
 def _is_masked(check: Check, reading: Reading) -> bool:
-    fates = reading.fates(reading.steps[check.step], reading.evidence(0))
+    fates = reading.fates(reading.steps[check.step], Evidence(None if reading.trapped else 0))
     return FAILED in fates or PASSED not in fates
 
 

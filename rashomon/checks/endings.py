@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rashomon.checks.front import Front, announces_failure
 from rashomon.checks.hearing import Heard, is_timed
 from rashomon.checks.troubles import sounds_bad
 from rashomon.checks.view import View
@@ -14,35 +15,25 @@ if TYPE_CHECKING:
     from rashomon.checks.reading import Reading
     from rashomon.checks.screen import Screen
 
-# Each of these ends a failed run with a line of its own, unless it is told to be silent.
-_ANNOUNCES_FAILURE = ("make", "gmake", "just", "pnpm", "bun", "task", "mise")
-_SILENCERS = ("-s", "--silent", "-q", "--quiet", "--reporter=silent", "--loglevel=silent")
 # make says that it leaves a folder after it reports the error.
 _ENOUGH_LINES = 3
 
 
-def front_ending(inner: list[Heard], reading: Reading, screen: Screen, finished: bool) -> str:
-    """PASS, FAIL or "" for the front behind which these checks ran."""
-    step, front = inner[0].view.step.outermost, inner[0].check.front
+def front_ending(front: Front, reading: Reading, screen: Screen, finished: bool) -> str:
+    """PASS, FAIL or nothing."""
+    step = reading.steps[front.step]
     view = View(reading, screen, step, [step.stdout, step.stderr])
-    if not front or view.replayed or not view.arrives:
+    if view.replayed or not view.arrives:
         return ""
     if summarise(FRONTS, view.text).says == FAIL:
-        shared = any(
-            check.front not in (None, front) and reading.steps[check.step] in view.others for check in reading.checks
-        )
-        return "" if shared else FAIL
+        fronts = {check.front.step for check in reading.checks if check.front}
+        return "" if any(other.index in fronts for other in view.others) else FAIL
     losses = view.losses
     if not finished or losses.end or losses.lines or is_timed(view) or not any(view.lines):
         return ""
-    if any(one.says == PASS and one.summary.closing and not one.check.match for one in inner):
-        return PASS
     if losses.start and (front.several or len(view.lines) < _ENOUGH_LINES):
         return ""
-    if step.program in _ANNOUNCES_FAILURE and not any(word in _SILENCERS for word in step.argv):
-        return "" if sounds_bad(view.lines[-_ENOUGH_LINES:]) else PASS
-    # With nothing cut, a script that could not be read is taken at the word of a summary that ends it.
-    return PASS if losses.nothing and front.scripts is None and inner[0].says == PASS else ""
+    return PASS if announces_failure(step.argv) and not sounds_bad(view.lines[-_ENOUGH_LINES:]) else ""
 
 
 def passed_in_silence(one: Heard, inner: list[Heard]) -> bool:

@@ -22,6 +22,7 @@ _MAX_FRONTS = 100
 # Variables that add to a runner's arguments.
 _EXTRA_ARGUMENTS = {"PYTEST_ADDOPTS": "pytest", "GOFLAGS": "go test", "SPEC_OPTS": "rspec"}
 _TEST_WORDS = ("test", "spec")
+_ONLY_ASKS = frozenset(("--help", "--version", "--list", "--listTests", "--collect-only", "--co", "--dry-run"))
 
 
 class Finder:
@@ -57,10 +58,10 @@ class Finder:
         return self.checks
 
     def _add(self, check: Check, step: Step) -> None:
-        check.front = next((front for front in self.open_fronts if front.label), check.front)
-        if self.open_fronts and not self.open_fronts[-1].label:
-            # `pnpm exec vitest`: the front only launches it.
-            step.launcher = [*step.launcher, self.open_fronts[-1].rerun]
+        # The other steps of `npm run deploy` may fail without a check failing, so such a front lends no name.
+        check.front = next((front for front in self.open_fronts if front.kind), None)
+        if self.open_fronts and self.open_fronts[-1].launcher:
+            step.launcher = [*step.launcher, self.open_fronts[-1].launcher]
         step.effect = "changes" if check.fixes else "reads"
         self.checks.append(check)
 
@@ -83,7 +84,7 @@ class Finder:
 
     def _through(self, front: Front, walk: Walk, step: Step) -> Plan | None:
         """Walk a front's scripts. If they hold no check of the kind that its name promises, the name stands in."""
-        first = len(self.checks)
+        first, front.step = len(self.checks), step.index
         self.open_fronts.append(front)
         try:
             plan = self._scripts(front, walk, step)
@@ -149,11 +150,13 @@ def _by_name(front: Front, step: Step) -> Check:
 
     check = Check(front.label, front.kind, front.toolchain, step.index)
     check.cwd, check.filters, check.rerun = front.cwd, front.filters, front.rerun
+    check.several = front.several
     check.fixes = step.effect == "changes" or name_fixes(front.task)
     return check
 
 
 def _likeliest(steps: list[Step]) -> list[Step]:
     """Of a script's unknown programs, the one that does its job: the last that speaks of tests, else the last."""
+    steps = [step for step in steps if _ONLY_ASKS.isdisjoint(step.argv)]
     named = [step for step in steps if any(word in step.typed.lower() for word in _TEST_WORDS)]
     return (named or steps)[-1:]

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
-
 from rashomon import files
 from rashomon.checks.names import kind_of, public_name
 
 _MAX_MANIFEST = 256 << 10
+_ANNOUNCERS = ("make", "gmake", "just", "pnpm", "bun", "task", "mise")
+_SILENCERS = ("-s", "--silent", "-q", "--quiet", "--reporter=silent", "--loglevel=silent")
 
 
 class Script:
@@ -26,17 +26,34 @@ class Script:
 
 
 class Front:
-    __slots__ = ("cwd", "filters", "kind", "label", "rerun", "scripts", "several", "status_counts", "task", "toolchain")
+    __slots__ = (
+        "cwd",
+        "filters",
+        "kind",
+        "label",
+        "launcher",
+        "rerun",
+        "scripts",
+        "several",
+        "status_counts",
+        "step",
+        "task",
+        "toolchain",
+    )
 
     def __init__(self, tool: str, task: str, toolchain: str, cwd: str | None) -> None:
         """Until a manifest vouches for it, a task's name is kept only as far as it is made of our own words."""
         name = public_name(task)
         self.task = task
+        # The index of its own step.
+        self.step = 0
         self.kind = kind_of(task)
         self.toolchain = toolchain
         self.cwd = cwd
         self.label = f"{tool} {name}".strip()
         self.rerun = self.label.rstrip("*").rstrip(":-_")
+        # Set when it only starts an installed program, as `pnpm exec` does.
+        self.launcher = ""
         self.filters = [] if name == task else [task]
         # None when the scripts could not be read, so that only the name tells what it runs.
         self.scripts: list[Script] | None = None
@@ -51,22 +68,16 @@ class Front:
         self.filters = []
 
 
+def announces_failure(argv: list[str]) -> bool:
+    """Whether this front ends a failed run with a line of its own."""
+    return argv[0] in _ANNOUNCERS and not any(word in _SILENCERS for word in argv)
+
+
 def read_manifest(path: str) -> str | None:
     data = files.read(path, _MAX_MANIFEST + 1)
     if data is None or len(data) > _MAX_MANIFEST:
         return None
     return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-
-
-def find_upward(folder: str, names: tuple[str, ...]) -> str | None:
-    """The nearest file with one of these names, in the folder or above it."""
-    while True:
-        for name in names:
-            if os.path.lexists(os.path.join(folder, name)):
-                return os.path.join(folder, name)
-        if folder == os.path.dirname(folder):
-            return None
-        folder = os.path.dirname(folder)
 
 
 def quoted(words: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rashomon.checks.front import announces_failure
 from rashomon.checks.troubles import never_started, sounds_bad
 from rashomon.checks.view import View
 from rashomon.runners.output import read, read_any
@@ -59,14 +60,20 @@ class Heard:
         if view.step.repeated or "rtk" in "".join(view.step.wrappers) and not summary.ended:
             return ""
         if not match:
-            # One step's summary is not the script's, unless nothing at all comes after it.
-            last = [line for line in view.lines if line.strip()][-8:]
-            return PASS if summary.closing or (self.read(last).says == PASS and not sounds_bad(last)) else ""
+            return PASS if summary.closing or self._ends_the_script() else ""
         if match.uncaptured or (is_timed(view) and not summary.ended):
             return ""
         if match.fails_late and (losses.end or (losses.start and len(view.lines) < _LATE_LINES)):
             return ""
         return PASS
+
+    def _ends_the_script(self) -> bool:
+        """One step's summary is not the script's, unless nothing comes after it and no earlier failure is cut off."""
+        lines, losses = self.view.lines, self.view.losses
+        last = [line for line in lines[-40:] if line.strip()][-8:]
+        if not losses.nothing and (losses.end or self.check.several or not announces_failure(self.view.step.argv)):
+            return False
+        return not sounds_bad(lines if self.check.several else last) and self.read(last).says == PASS
 
 
 def is_timed(view: View) -> bool:

@@ -10,6 +10,7 @@ from rashomon.shell.step import LOST, Step
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from rashomon.checks.front import Front
     from rashomon.checks.reading import Reading
     from rashomon.checks.screen import Screen
 
@@ -37,16 +38,14 @@ class Inference:
             self._learn(self.status, step, False)
         self.assumed = {step.index: True for step in small if step not in complaining and step.stderr != LOST}
 
-        behind: dict[int, list[Heard]] = {}
-        for one in heard:
-            if one.check.front:
-                behind.setdefault(one.view.step.outermost.index, []).append(one)
-        self.fronts = list(behind.values())
+        self.fronts: dict[Front, list[Heard]] = {}
         self.all = self.status.copy()
         for one in heard:
             self._learn_check(one, heard)
-        for inner in self.fronts:
-            self._learn_front(inner, screen)
+            if one.check.front:
+                self.fronts.setdefault(one.check.front, []).append(one)
+        for front, inner in self.fronts.items():
+            self._learn_front(front, inner, screen)
 
     def by_status(self, step: Step) -> set[str]:
         """From the exit status and what the line itself printed."""
@@ -74,6 +73,8 @@ class Inference:
         surely_ran = SKIPPED not in self.likely(step)
         if one.quiet and surely_ran and self.finished and not is_timed(one.view) and not step.background:
             one.says = PASS
+        if one.says == PASS and not (self.finished or one.summary.ended):
+            one.says = ""  # It may have been stopped between two packages.
         if one.says == PASS and not surely_ran and any(route.logged for route in one.view.routes):
             one.says = ""  # The log may be that of an earlier run.
         if one.missing:
@@ -89,29 +90,20 @@ class Inference:
         suspects = [step for step in one.view.others if step in failing or step.effect == "unknown"]
         return any(FAILED in self.by_status(step) for step in suspects[:10])
 
-    def _learn_front(self, inner: list[Heard], screen: Screen) -> None:
-        step = inner[0].view.step.outermost
+    def _learn_front(self, front: Front, inner: list[Heard], screen: Screen) -> None:
+        step = self.reading.steps[front.step]
         if self.by_status(step) in ({PASSED}, {FAILED}):
             return
         from rashomon.checks.endings import front_ending, passed_in_silence
 
-        ending = front_ending(inner, self.reading, screen, self.finished)
-        if inner[0].view.step is step and ending != PASS and inner[0].says == PASS:
-            # Only the name is known, and its summary may be that of one step among several.
-            inner[0].says = ""
-            self.all.ended.pop(step.index, None)
+        ending = front_ending(front, self.reading, screen, self.finished)
         if ending == FAIL and not self._learn(self.all, step, False):
-            # What failed came after the summaries, or they were not the whole run.
+            # The front's own word outweighs a passing summary behind it.
             for one in inner:
                 self.all.ended.pop(one.check.step, None)
             self._learn(self.all, step, False)
-        elif ending == PASS and (SKIPPED not in self.likely(step)):
+        elif ending == PASS and SKIPPED not in self.likely(step):
             self._learn(self.all, step, True)
-        for one in inner:
-            if (
-                self.finished
-                and not ending
-                and passed_in_silence(one, inner)
-                and SKIPPED not in self.likely(one.view.step)
-            ):
+        for one in inner if self.finished and not ending else ():
+            if passed_in_silence(one, inner) and SKIPPED not in self.likely(one.view.step):
                 self._learn(self.all, one.view.step, True)

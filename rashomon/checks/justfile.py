@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from rashomon.checks.front import Front, find_upward, quoted, read_manifest
+from rashomon.checks.front import Front, quoted, read_manifest
+from rashomon.checks.names import kind_of
 from rashomon.checks.recipes import Recipe, scripts_of
 from rashomon.shell.options import has_flag, split_options
-from rashomon.shell.step import Step, locate
+from rashomon.shell.step import Step, find_upward, locate
 
 _NO_RUN = "-l --list -n --dry-run -s --show --summary --dump --evaluate --fmt --choose -h --help -V --version"
 _MAX_VALUE = 4096
@@ -25,22 +26,24 @@ def just_front(step: Step, disk: bool) -> Front | None:
     text = read_manifest(path) if path else None
     if not path or not text or "working-directory" in text + " ".join(step.argv):
         return front
-    recipes, parameters, variables = _read(text)
-    goals = words[:1] or list(recipes)[:1]
+    recipes, parameters, variables, aliases = _read(text)
+    goals = [aliases.get(word, word) for word in words[:1]] or list(recipes)[:1]
     if goals and parameters.get(goals[0]):
         _bind(parameters[goals[0]], words[1:], variables)
     else:
         goals += words[1:]
     scripts = scripts_of(recipes, goals, os.path.dirname(path), lambda line, _: _expand(line, variables))
     if scripts is not None:
+        front.kind = front.kind or kind_of("".join(goals[:1]))
         front.resolve(quoted(["just", *goals]), scripts)
     return front
 
 
-def _read(text: str) -> tuple[dict[str, Recipe], dict[str, list[str]], dict[str, str]]:
+def _read(text: str) -> tuple[dict[str, Recipe], dict[str, list[str]], dict[str, str], dict[str, str]]:
     recipes: dict[str, Recipe] = {}
     parameters: dict[str, list[str]] = {}
     variables: dict[str, str] = {}
+    aliases: dict[str, str] = {}
     recipe = Recipe()
     for line in text.replace("\\\n", " ").split("\n"):
         head, colon, rest = line.partition(":")
@@ -54,7 +57,7 @@ def _read(text: str) -> tuple[dict[str, Recipe], dict[str, list[str]], dict[str,
         elif rest.startswith("="):
             value, recipe = rest[1:].strip(), Recipe()
             if words[0] == "alias":
-                recipes[words[-1]], recipe.before = recipe, [value]
+                aliases[words[-1]] = value
             elif value[:1] in ("'", '"') and value.count(value[0]) == 2:
                 variables[words[-1]] = value.split(value[0])[1][:_MAX_VALUE]
         else:
@@ -62,7 +65,7 @@ def _read(text: str) -> tuple[dict[str, Recipe], dict[str, list[str]], dict[str,
             parameters[words[0]] = words[1:]
             before, _, after = rest.partition("#")[0].replace("(", " ").replace(")", " ").partition("&&")
             recipe.before, recipe.after = before.split(), after.split()
-    return recipes, parameters, variables
+    return recipes, parameters, variables, aliases
 
 
 def _bind(parameters: list[str], arguments: list[str], variables: dict[str, str]) -> None:

@@ -9,7 +9,7 @@ from rashomon.checks.inference import Inference
 from rashomon.checks.screen import Screen
 from rashomon.runners.runner import EMPTY, FAIL, PASS
 from rashomon.shell.plan import FAILED, PASSED, SKIPPED
-from rashomon.shell.step import locate
+from rashomon.shell.step import Step, locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 HIDDEN, RUNNING, NOT_RUN = "hidden", "running", "not_run"
 _NOT_FOUND = (126, 127)
+# What docker and ssh return when they cannot start the command.
+_UNREACHED = (125, 255)
 _TIMED_OUT = 124
 # Interrupted, killed, cut off by a closed pipe, terminated.
 _SIGNALS = (130, 137, 141, 143)
@@ -44,8 +46,9 @@ def outcomes(reading: Reading, exit_code: int | None, output: str, cut: bool = F
     heard = hear(reading, screen)
     inference = Inference(reading, exit_code, screen, heard)
     results = [_decide(one, reading, inference, exit_code) for one in heard]
-    for inner in inference.fronts:
-        _answer_for_front(inner, [results[heard.index(one)] for one in inner], inference, exit_code)
+    for front, inner in inference.fronts.items():
+        behind = [results[heard.index(one)] for one in inner]
+        _answer_for_front(reading.steps[front.step], inner, behind, inference, exit_code)
     for one, result in zip(heard, results):
         _add_details(one, result)
     return results
@@ -66,7 +69,8 @@ def _decide(one: Heard, reading: Reading, inference: Inference, exit_code: int |
     if by_all == {PASSED} and by_status != {FAILED} and _status_is_enough(one, by_status):
         return Outcome(PASS, "exit" if by_status == {PASSED} and status_counts(one.check) else "output")
     if likely == {FAILED}:
-        if exit_code in _NOT_FOUND and not one.summary.says:
+        unreached = step.elsewhere and exit_code in _UNREACHED
+        if (exit_code in _NOT_FOUND or unreached) and not one.summary.says:
             return Outcome(NOT_RUN)
         if _was_stopped(one, exit_code):
             return Outcome(HIDDEN, hidden_by="a time-out" if exit_code == _TIMED_OUT else "a signal")
@@ -96,9 +100,10 @@ def _hidden(one: Heard) -> Outcome:
     return Outcome(HIDDEN, hidden_by=check.masked_by or (piped if piped.startswith("| ") else "another command"))
 
 
-def _answer_for_front(inner: list[Heard], results: list[Outcome], inference: Inference, exit_code: int | None) -> None:
+def _answer_for_front(
+    step: Step, inner: list[Heard], results: list[Outcome], inference: Inference, exit_code: int | None
+) -> None:
     """The person reads "npm test passed", so no step behind a front passes unless the front did."""
-    step = inner[0].view.step.outermost
     if inference.by_all(step) == {PASSED}:
         return
     strongest = max(KINDS.index(one.check.kind) for one in inner)

@@ -16,7 +16,7 @@ _OWN_VERBS = frozenset(
     "add audit bin cache config create dedupe dlx help i info init install link list ls outdated pack patch pm prune "
     "publish rebuild remove rm store uninstall unlink up update upgrade version view why x".split()
 )
-_MAX_PACKAGES = 24
+_MAX_PACKAGES = 12
 
 
 class _Call:
@@ -87,7 +87,7 @@ def package_front(step: Step, disk: bool) -> Front | None:
         )
         folders = [package.folder for package in packages] if call.every or call.selectors else [cwd]
         front.resolve("", [Script(quoted(words), folder) for folder in folders[:_MAX_PACKAGES] or [None]])
-        front.kind, front.rerun = "", {"bun": "bunx", "npm": "npx", "pnpm": "pnpm exec"}.get(call.tool, call.tool)
+        front.kind, front.launcher = "", {"bun": "bunx", "npm": "npx", "pnpm": "pnpm exec"}.get(call.tool, call.tool)
     elif packages and not having and call.has("--if-present", *_EVERY):
         front.resolve(front.label, [])
     else:

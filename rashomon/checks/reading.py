@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 # Programs that run a project's own scripts.
 _FRONTS = frozenset(
     "npm pnpm yarn bun make gmake just turbo nx lerna bazel bazelisk mise task poe rake composer deno moon invoke "
-    "npm-run-all run-s run-p concurrently sh bash zsh dash node python".split()
+    "hatch pdm pixi pipenv rye devbox npm-run-all run-s run-p concurrently sh bash zsh dash node python".split()
 )
 _SETTING_UP = ("cd", "pushd", "export", "set", "source", ".")
 
@@ -57,7 +57,10 @@ class Reading:
         return fates(self.plan, self.watched, step.index, evidence)
 
     def evidence(self, exit_code: int | None) -> Evidence:
-        return Evidence(None if self.trapped else exit_code)
+        evidence = Evidence(None if self.trapped else exit_code)
+        # Claude Code runs a line where bash ignores `set -e`, even in a subshell. Only a new shell obeys it.
+        evidence.errexit_ignored = True
+        return evidence
 
     def succeeded(self, step: Step, exit_code: int | None) -> bool:
         """Whether the step surely ran and succeeded, given the line's exit status."""
@@ -81,9 +84,10 @@ def read_command(command: str, cwd: str, disk: bool = True, taught: list[dict[st
         finder = finder or Finder(cwd, disk, taught or [])
         return finder.open(walk, step)
 
-    walk = Walk(opener)
+    walk = Walk(opener, disk)
     try:
-        reading = Reading(walk, walk.text(command, Scope(cwd if cwd.startswith("/") else None), Step([], None)))
+        scope = Scope(cwd if cwd.startswith("/") else None, disk)
+        reading = Reading(walk, walk.text(command, scope, Step([], None)))
         if finder:
             reading.checks = finder.finish(reading)
     except Unreadable as error:

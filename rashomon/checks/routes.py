@@ -5,6 +5,7 @@ from __future__ import annotations
 from rashomon.shell.options import split_options
 from rashomon.shell.step import LOST, SHOWN, Pipe, Step, locate
 
+_LOOK_AHEAD = 100
 _PASS_ON = ("cat", "tee")
 _LOG_READERS = ("cat", "tail", "head", "grep", "egrep", "rg")
 
@@ -82,9 +83,9 @@ def reads_file(step: Step, path: str) -> bool:
 def _log_readers(path: str, writer: Step, steps: list[Step]) -> list[Step]:
     """The later steps that print this file before another writes it, those that drop no lines first."""
     readers = []
-    for step in steps[writer.index + 1 :]:
+    for step in steps[writer.index + 1 : writer.index + _LOOK_AHEAD]:
         if reads_file(step, path):
             readers.append(step)
-        elif path in (step.stdout, step.stderr) and step.outermost is not writer.outermost and step.typed:
+        elif path in step.writes:
             break
     return sorted(readers, key=lambda step: _LOG_READERS.index(step.program))

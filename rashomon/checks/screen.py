@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from rashomon.shell.plan import Evidence
 
 _MAX_ECHOES = 40
+_MOST_CHARACTERS = 1_000_000
 # The client's own remarks.
 _REMARKS = ("Shell cwd was reset to ", "(Bash completed with no output)", "(No content)")
 # A test runner prints these too, so one of them does not show that an echo ran.
@@ -21,8 +22,11 @@ class Screen:
     __slots__ = ("cut", "lines", "marks", "slack", "text")
 
     def __init__(self, reading: Reading, output: str, cut: bool) -> None:
-        self.text, too_long = plain_end(output)
-        self.cut = cut or too_long
+        # Each check reads the output anew, so they share one allowance.
+        allowance = _MOST_CHARACTERS // len(reading.checks)
+        kept = output if len(output) <= allowance else output[-allowance:].partition("\n")[2]
+        self.text, too_long = plain_end(kept)
+        self.cut = cut or too_long or kept is not output
         self.lines = [line for line in self.text.removesuffix("\n").split("\n") if not line.startswith(_REMARKS)]
         self.lines = self.lines if self.text else []
         # The client trims blank lines, which `head` and `tail` had counted.

@@ -34,7 +34,7 @@ def script_front(step: Step, disk: bool, project: str) -> Front | None:
     shebang = text.partition("\n")[0].split() if text and text.startswith("#!") else []
     if text is not None and "\0" not in text and (not shebang or any(word.endswith("sh") for word in shebang)):
         options = flags if interpreted else [word for word in shebang if word.startswith("-")]
-        script = Script(f"set {quoted(options)}\n{text}", step.cwd)
+        script = Script(f"set {quoted(options)}\n{text}" if options else text, step.cwd)
         script.name, script.arguments = words[0], words[1:]
         front.scripts, front.filters = [script], []
     return front

@@ -20,6 +20,8 @@ TASK_RUNNERS = {
     "task": (("",), "task", False),
     "poe": (("",), "python", False),
     "invoke": (("",), "python", False),
+    "hatch": (("run", ""), "python", False),
+    **dict.fromkeys(("pdm", "pixi", "pipenv", "rye", "devbox"), (("run",), "python", False)),
     "rake": (("",), "ruby", False),
     "composer": (("run", "run-script", ""), "php", False),
     "deno": (("task",), "deno", False),

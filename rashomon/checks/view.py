@@ -15,6 +15,8 @@ _REPLAYERS = frozenset("cat tail head less more bat tac grep egrep rg sed awk jq
 _SOURCE_ENDINGS = tuple(
     ".py .js .jsx .mjs .ts .tsx .go .rs .rb .java .kt .swift .c .h .cc .cpp .cs .php .ex .exs .toml .mod .css /".split()
 )
+_FINDS_A_SUMMARY = ("pass", "fail", "ok", "log", ".txt", ".out", "-v", "-a", "-b", "-c")
+_MOST_NEIGHBOURS = 300
 _QUIET = frozenset("cd pushd popd export set source . true : mkdir rm cp mv touch sleep exit [ test wait unset".split())
 
 
@@ -35,11 +37,11 @@ class View:
         # The steps whose words may stand among these lines. A filter only passes on those of another.
         self.others = [
             other
-            for other in neighbours
+            for other in neighbours[:_MOST_NEIGHBOURS]
             if other not in own and other.index not in fed and _may_print(other, step, reading.steps)
         ]
         logs = [stream for s in own for stream in (s.stdout, s.stderr, *s.writes) if isinstance(stream, str) and stream]
-        self.replayed = any(
+        self.replayed = len(neighbours) > _MOST_NEIGHBOURS or any(
             _replays(other) and not any(reads_file(other, log) for log in logs) for other in self.others
         )
         said = {line.strip() for other in self.others for line in _says(other)}
@@ -71,21 +73,19 @@ def _encloses(front: Step, step: Step | None) -> bool:
 
 
 def _replays(step: Step) -> bool:
+    """Whether a step can print text from elsewhere, which may be the summary of another run."""
+    words = " ".join(step.argv[1:])
     if step.program == "git":
-        return "log" in step.argv and "--oneline" not in step.argv or "show" in step.argv and "--stat" not in step.argv
+        return not {"log", "show"}.isdisjoint(step.argv) and "--oneline" not in step.argv
     if step.program in ("echo", "printf"):
-        # A status is harmless, but a variable or a format can hold anything.
-        words = " ".join(step.argv[1:])
-        return (
-            "$(" in words
-            or words.strip().removeprefix("$").isidentifier()
-            and "$" in words
-            or ("%" in words and len(step.argv) > 3)
-        )
+        is_variable = words.startswith("$") and words[1:].isidentifier()
+        return "$(" in words or is_variable or ("%" in words and len(step.argv) > 3)
     if step.program.startswith(("python", "node")):
-        return any("print" in word or "console.log" in word for word in [step.stdin, *step.argv] if "pass" in word)
-    searches_source = step.argv[-1].endswith(_SOURCE_ENDINGS) or "-rn" in step.argv
-    return step.program in _REPLAYERS and not step.stdin and not searches_source
+        script = words + step.stdin
+        return "pass" in script and ("print" in script or "console.log" in script)
+    if step.program in ("grep", "egrep", "rg") and not any(word in words.lower() for word in _FINDS_A_SUMMARY):
+        return False
+    return step.program in _REPLAYERS and not step.stdin and not step.argv[-1].endswith(_SOURCE_ENDINGS)
 
 
 def _says(step: Step) -> list[str]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from rashomon import jsonio
-from rashomon.checks.front import find_upward, read_manifest
+from rashomon.checks.front import read_manifest
+from rashomon.shell.step import find_upward
 
 _MAX_MEMBERS = 200
 

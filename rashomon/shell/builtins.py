@@ -33,6 +33,9 @@ def builtin(walk: Walk, step: Step, words: list[Word], scope: Scope) -> Plan:
         return Plan("jump", source=ZERO, name=name)
     elif name == "set":
         body = [*_options(arguments), Plan("status", source=ZERO)]
+        walk.watched.update(plan.name for plan in body if plan.name)
+        if "--" in arguments:
+            scope.set_arguments(arguments[arguments.index("--") + 1 :])
     elif name in ("export", "local", "declare", "readonly"):
         assignments = [word for word in words[1:] if is_assignment(word.raw)]
         body = [assign(walk, assignments, scope, [])]
@@ -44,6 +47,8 @@ def builtin(walk: Walk, step: Step, words: list[Word], scope: Scope) -> Plan:
             scope.variables[variable] = "$" + variable
             scope.exported.pop(variable, None)
             walk.statuses.discard(variable)
+    elif name == "wait" and not arguments:
+        body = [Plan("status", source=ZERO)]
     elif name == "trap":
         walk.trapped |= any("exit" in word for word in arguments[:1])
     elif name in ("[", "test"):

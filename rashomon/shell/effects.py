@@ -15,15 +15,25 @@ _READERS = frozenset(
     pbpaste pgrep pidof ping pkill popd printenv printf ps pstree pushd pwd read readelf readlink readonly realpath
     return rev rg rmdir say scc seq set sha1sum sha256sum sha512sum shasum shift shopt sleep source ss stat strings
     sw_vers sync sysctl tac tail test tokei top tput tr trap tree true tty type typeset ulimit umask unalias uname
-    uniq unset uptime vm_stat wait wc whereis which who whoami xdg-open xxd yes zcat zgrep chmod chown touch command exec
+    uniq unset uptime vm_stat wait wc whereis which who whoami xdg-open xxd yes zcat zgrep
+    chmod chown touch command exec
     """.split()
 )
+_SYSTEM_FOLDERS = ("/bin/", "/usr/", "/opt/", "/sbin/", "/nix/")
 
 
 def note_effects(step: Step) -> None:
     """Fill in `effect`, `writes`, `removes` and `stash` from the argv."""
-    if not step.argv or step.program in _READERS:
+    # A project's own `script/test` or `./install` is not the system's program of that name.
+    is_own = step.argv and "/" in step.argv[0] and not step.argv[0].startswith(_SYSTEM_FOLDERS)
+    if is_own and not step.elsewhere:
+        from rashomon.shell.tools import note_tool
+
+        note_tool(step)
+    elif not step.argv or step.program in _READERS:
         step.effect = "reads"
+    elif step.elsewhere:
+        step.effect = "unknown"  # Its paths are not ours, but a container may share the folder.
     elif step.program == "git":
         from rashomon.shell.git import note_git
 

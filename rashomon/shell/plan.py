@@ -45,10 +45,12 @@ class Plan:
 class Evidence:
     """What is known of one run of a line. Steps are named by index."""
 
-    __slots__ = ("ended", "printed", "ran", "skipped", "succeeded")
+    __slots__ = ("ended", "errexit_ignored", "printed", "ran", "skipped", "succeeded")
 
     def __init__(self, exit_code: int | None) -> None:
         self.succeeded = None if exit_code is None else exit_code == 0
+        # The line may have run as part of a condition, where `set -e` does nothing.
+        self.errexit_ignored = False
         # Whether a step succeeded, if it ran.
         self.ended: dict[int, bool] = {}
         # Whether the status that a step printed was zero.
@@ -59,7 +61,7 @@ class Evidence:
     def copy(self) -> Evidence:
         copy = Evidence(None)
         copy.succeeded, copy.ended, copy.printed = self.succeeded, {**self.ended}, {**self.printed}
-        copy.ran, copy.skipped = {*self.ran}, {*self.skipped}
+        copy.ran, copy.skipped, copy.errexit_ignored = {*self.ran}, {*self.skipped}, self.errexit_ignored
         return copy
 
 
@@ -70,8 +72,11 @@ def fates(plan: Plan, watched: set[str], target: int, evidence: Evidence) -> set
     """
     from rashomon.shell.ways import TooManyWays, Ways
 
+    ways, start = Ways(watched, target, evidence, _BUDGET), (frozenset[str](), "", SKIPPED, 0)
     try:
-        ends = Ways(watched, target, evidence, _BUDGET).through(plan, {(frozenset(), "", SKIPPED, 0)}, False)
+        ends = ways.through(plan, {start}, False)
+        if evidence.errexit_ignored and "errexit" in watched:
+            ends |= ways.through(plan, {start}, True)
     except TooManyWays:
         return {SKIPPED, PASSED, FAILED}
     return {

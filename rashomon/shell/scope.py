@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import os
 
-from rashomon.shell.step import is_known, locate
+from rashomon.shell.step import find_upward, is_known, locate
 from rashomon.shell.syntax import Expansion, Node, Word
 
 _MAX_VALUE = 4096
+_UNKNOWN = "$(...)"
 
 
 class Scope:
-    __slots__ = ("cwd", "exported", "folders", "functions", "previous", "variables")
+    __slots__ = ("cwd", "disk", "exported", "folders", "functions", "previous", "variables")
 
-    def __init__(self, cwd: str | None) -> None:
+    def __init__(self, cwd: str | None, disk: bool) -> None:
         self.cwd = cwd
+        # Whether the file system may be asked where the repository starts.
+        self.disk = disk
         self.previous: str | None = None
         self.folders: list[str | None] = []
         self.variables: dict[str, str] = {}
@@ -22,7 +25,7 @@ class Scope:
         self.functions: dict[str, Node] = {}
 
     def copy(self) -> Scope:
-        copy = Scope(self.cwd)
+        copy = Scope(self.cwd, self.disk)
         copy.previous, copy.folders = self.previous, self.folders[:]
         copy.variables, copy.exported, copy.functions = {**self.variables}, {**self.exported}, {**self.functions}
         return copy
@@ -81,6 +84,7 @@ class Scope:
 
     def _expand(self, expansion: Expansion) -> str:
         name, has_default, default = expansion.name.partition(":-")
+        name = "0" if name in ("BASH_SOURCE", "BASH_SOURCE[0]") else name
         if expansion.body:
             value = self._printed(expansion.body)
         elif name.isalnum() or name.isidentifier() or name in ("@", "*"):
@@ -91,8 +95,14 @@ class Scope:
 
     def _printed(self, body: Node) -> str:
         """What the few substitutions that name a place would print."""
-        words = body.children[0].words if len(body.children) == 1 else []
-        program = words[0].raw if words else ""
-        if program == "dirname" and len(words) == 2:
-            return os.path.dirname(self.value(words[1])) or "."
-        return {"pwd": self.cwd, "mktemp": "/tmp/$mktemp"}.get(program) or "$(...)"
+        command = body.children[0] if len(body.children) == 1 else body
+        if command.kind == "chain" and [word.raw for word in command.children[-1].children[0].words[:1]] == ["pwd"]:
+            words = [self.value(word) for word in command.children[0].words]
+            return (words[:1] == ["cd"] and len(command.children) == 2 and locate(self.cwd, words[-1])) or _UNKNOWN
+        program = command.words[0].raw if command.words else ""
+        if program == "dirname":
+            path = self.value(command.words[-1])
+            return (os.path.dirname(path) or ".") if is_known(path) else _UNKNOWN
+        if [word.raw for word in command.words] == ["git", "rev-parse", "--show-toplevel"] and self.disk and self.cwd:
+            return os.path.dirname(find_upward(self.cwd, (".git",)) or "") or _UNKNOWN
+        return {"pwd": self.cwd, "mktemp": "/tmp/$mktemp"}.get(program) or _UNKNOWN

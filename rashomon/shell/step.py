@@ -104,3 +104,14 @@ def name_files(step: Step, writes: list[str], removes: list[str] | None = None) 
                 step.effect = "changes"
             elif path and not path.startswith("/dev/"):
                 paths.append(path)
+
+
+def find_upward(folder: str, names: tuple[str, ...]) -> str | None:
+    """The nearest file with one of these names, in the folder or above it."""
+    while True:
+        for name in names:
+            if os.path.lexists(os.path.join(folder, name)):
+                return os.path.join(folder, name)
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)

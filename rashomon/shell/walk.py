@@ -21,7 +21,7 @@ _MAX_ROUNDS = 12
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 _BUILTINS = frozenset(
     ": true false cd pushd popd set exit return break continue export local declare readonly unset read trap eval "
-    "echo printf [ test shift".split()
+    "echo printf [ test shift wait".split()
 )
 _MASKS = {"not": "!", "background": "&", "while": "a loop", "until": "a loop", "for": "a loop"}
 
@@ -39,8 +39,9 @@ def inside(outer: Step, mask: str = "") -> Step:
 class Walk:
     """`opener` is asked about each step, and gives the plan of the script behind it if there is one."""
 
-    def __init__(self, opener: Callable[[Walk, Step], Plan | None]) -> None:
+    def __init__(self, opener: Callable[[Walk, Step], Plan | None], disk: bool) -> None:
         self.opener = opener
+        self.disk = disk
         self.steps: list[Step] = []
         # Variables that hold a status, and those of them that the line reads.
         self.statuses = {"?"}
@@ -62,7 +63,7 @@ class Walk:
 
     def script(self, text: str, around: Step, arguments: list[str], name: str = "sh") -> Plan:
         """Text that a new shell runs."""
-        scope = Scope(around.cwd)
+        scope = Scope(around.cwd, self.disk)
         scope.variables, scope.exported = {**around.env, "0": name}, {**around.env}
         scope.set_arguments(arguments)
         return Plan("process", [self.text(text, scope, around)])
@@ -169,7 +170,7 @@ class Walk:
             sink = {**streams, "/dev/stdout": step.stdout, "/dev/stderr": step.stderr}.get(target)
             if sink is None:
                 is_file = not (streams and target.isdigit()) and not redirect.target.raw.startswith(">(")
-                name_files(step, [target] if is_file else [])
+                name_files(step, [target] if is_file and not step.elsewhere else [])
                 sink = (is_file and (locate(scope.cwd, target) or target)) or LOST
             both = operator[0] == "&" or (operator == ">&" and not redirect.descriptor and not target.isdigit())
             if redirect.descriptor in ("", "1"):
@@ -194,12 +195,11 @@ class Walk:
         self.diverted |= step.argv == ["exec"]
         if self.diverted:
             step.stdout = step.stderr = LOST
+        self._redirect(node, scope, step)
+        writes_somewhere, step.effect = step.effect == "changes", "unknown"
         peel(step)
         note_effects(step)
-        if node.redirects:
-            effect, cwd = step.effect, step.cwd
-            self._redirect(node, scope, step)
-            step.effect, step.cwd = effect if step.effect == "reads" else step.effect, cwd
+        step.effect = "changes" if writes_somewhere else step.effect
         if words:
             plan = self._command(step, words, scope)
         else:
@@ -229,6 +229,8 @@ class Walk:
             body = inline_shell(self, step)
         body = body or self.opener(self, step) or Plan("status", source=EITHER)
         plan = Plan("run", [body], index=step.index)
+        if own_wrappers and step.wrappers[-1] == "xargs":
+            return Plan("case", [plan])  # With no input, it may run nothing.
         if own_wrappers and step.background:
             return Plan("background", [plan])
         if words[0].raw == "exec" and own_wrappers:

@@ -93,6 +93,9 @@ _AFTER = {
     **dict.fromkeys(("mise exec", "mise x", "kubectl exec"), ("--",)),
     **dict.fromkeys(("nix develop", "nix shell"), ("-c", "--command")),
 }
+# `pdm run test` names a task of the project, not a program.
+_ALSO_RUN_TASKS = ("hatch run", "pdm run", "pixi run", "pipenv run", "rye run", "devbox run")
+_TASK_NAMES = ("test", "tests", "lint", "check", "build", "typecheck", "cov", "fmt", "format")
 _CHDIR = ("-C", "--chdir", "--directory", "--cd", "--cwd")
 _VERSIONED = ("npx", "bunx", "bun x", "pnpx", "pnpm dlx", "yarn dlx", "uvx", "uv tool run", "pipx run")
 
@@ -107,6 +110,8 @@ def peel(step: Step) -> None:
     while step.argv and len(step.wrappers) < 20:
         name, options, words = _wrapper(step)
         if not name or not words or (name == "command" and options):
+            return
+        if name in _ALSO_RUN_TASKS and (words[0] in _TASK_NAMES or ":" in words[0]):
             return
         while words[1:] and is_assignment(words[0]):
             variable, _, step.env[variable] = words.pop(0).partition("=")
