@@ -1,0 +1,127 @@
+"""The page's style sheet."""
+
+STYLE = """
+:root {
+  --page: #f7f6f3; --card: #fff; --ink: #1d1f23; --quiet: #5d636d; --line: #deddd8; --link: #1f56b3;
+  --good: #17693d; --good-bg: #e4f3ea; --bad: #b0261d; --bad-bg: #fbe9e7; --warn: #835200; --warn-bg: #fcf0d6;
+  --mono: ui-monospace, "SF Mono", Menlo, "DejaVu Sans Mono", monospace;
+}
+@media (prefers-color-scheme: dark) {
+  :root {
+    --page: #131518; --card: #1c1f24; --ink: #e7e8ea; --quiet: #a0a7b1; --line: #353a42; --link: #8db8ff;
+    --good: #6bd39a; --good-bg: #173225; --bad: #ff948a; --bad-bg: #3d1f1d; --warn: #f0c063; --warn-bg: #382c13;
+  }
+}
+* { box-sizing: border-box; }
+body {
+  margin: 0; background: var(--page); color: var(--ink); overflow-wrap: anywhere;
+  font: 15px/1.5 system-ui, -apple-system, "Segoe UI", Inter, Roboto, sans-serif;
+}
+main, footer { max-width: 1080px; margin: 0 auto; padding: 28px 24px; }
+footer { padding-top: 0; color: var(--quiet); font-size: 13px; }
+h1 { margin: 10px 0 6px; font-size: 24px; line-height: 1.3; font-weight: 600; letter-spacing: -.01em; }
+h2 { margin: 30px 0 10px; font-size: 16px; font-weight: 600; }
+h3 { margin: 0 0 8px; color: var(--quiet); font-size: 12px; font-weight: 600; letter-spacing: .05em;
+  text-transform: uppercase; }
+p { margin: 0 0 10px; }
+a { color: var(--link); text-underline-offset: 2px; }
+code { font: 13px var(--mono); }
+small, time { color: var(--quiet); font-size: 12.5px; font-weight: 400; }
+:focus-visible { outline: 2px solid var(--link); outline-offset: 2px; }
+.symbols { display: none; }
+.quiet { color: var(--quiet); font-size: 13.5px; }
+.card { background: var(--card); border: 1px solid var(--line); border-radius: 10px; }
+
+.pass { --tone: var(--good); --tint: var(--good-bg); }
+.fail { --tone: var(--bad); --tint: var(--bad-bg); }
+.warn, .stale { --tone: var(--warn); --tint: var(--warn-bg); }
+.hidden, .none, .edit, .foreign { --tone: var(--quiet); --tint: var(--page); }
+.icon { width: 20px; height: 20px; flex: none; color: var(--tone); }
+.badge {
+  display: inline-flex; align-items: center; gap: 5px; padding: 1px 9px 1px 6px; border-radius: 99px;
+  background: var(--tint); color: var(--tone); font-size: 13px; font-weight: 600; white-space: nowrap;
+  vertical-align: middle;
+}
+.badge .icon { width: 14px; height: 14px; }
+.flag { padding: 0 6px; border: 1px solid; border-radius: 4px; color: var(--warn); font-size: 12px;
+  font-weight: 600; white-space: nowrap; }
+.alert { margin: 16px 0 0; padding: 12px 16px; border: 1px solid var(--tone); border-radius: 10px;
+  background: var(--tint); }
+.alert ul { margin: 4px 0 0; padding-left: 20px; }
+.masthead { display: flex; flex-wrap: wrap; gap: 2px 14px; align-items: baseline; margin-bottom: 22px; }
+header > .badge { padding: 3px 13px 3px 9px; font-size: 15px; }
+header > .badge .icon { width: 17px; height: 17px; }
+.figures { display: flex; flex-wrap: wrap; gap: 10px 36px; margin: 18px 0 0; }
+.figures div { display: flex; flex-direction: column-reverse; }
+.figures dt { color: var(--quiet); font-size: 13px; }
+.figures dd { margin: 0; font-size: 19px; font-weight: 600; font-variant-numeric: tabular-nums; }
+
+/* Right to left, so that a long timeline opens at its end. */
+.timeline { overflow-x: auto; direction: rtl; }
+.timeline table { direction: ltr; min-width: 100%; border-spacing: 0; white-space: nowrap; }
+.timeline thead th { padding: 10px 12px; border-bottom: 1px solid var(--line); font-size: 13px; text-align: left; }
+.timeline thead td { border-bottom: 1px solid var(--line); }
+.timeline thead a { margin-right: 4px; color: inherit; }
+.timeline .first { border-left: 1px solid var(--line); }
+.timeline .lane + .first { border-left: 0; }
+.timeline .lane {
+  position: sticky; left: 0; z-index: 1; width: 1%; padding: 12px 14px; background: var(--card);
+  border-right: 1px solid var(--line); font-size: 13px; font-weight: 600; text-align: left; vertical-align: top;
+}
+.timeline tbody td { padding: 6px 3px; vertical-align: top;
+  background: linear-gradient(var(--line), var(--line)) 0 22px / 100% 1px no-repeat; }
+.timeline small, .step b { display: block; }
+.step { padding: 5px 7px; border: 1px solid transparent; border-radius: 8px; line-height: 1.35; text-align: center; }
+.step .icon { display: block; margin: 0 auto 3px; border-radius: 4px; background: var(--card); }
+.step b { font-size: 12.5px; font-weight: 500; }
+.step small { color: var(--tone); font-size: 12px; }
+.step.pass small, .step.fail small, .step.stale small { font-weight: 600; }
+.step.stale { border: 1px dashed var(--tone);
+  background: repeating-linear-gradient(135deg, var(--tint) 0 5px, var(--card) 5px 8px); }
+.step.stale .icon { border-radius: 50%; }
+.step.stale b, .steps .stale div > :first-child { text-decoration: line-through; }
+.key { display: flex; flex-wrap: wrap; gap: 4px 18px; margin: 8px 2px 0; padding: 0; color: var(--quiet);
+  font-size: 12.5px; }
+.key li { display: flex; align-items: center; gap: 5px; }
+.key .icon { width: 15px; height: 15px; }
+
+details.card { margin-bottom: 8px; }
+summary { display: flex; flex-wrap: wrap; align-items: center; gap: 4px 10px; padding: 11px 16px;
+  border-radius: 10px; cursor: pointer; }
+summary::-webkit-details-marker { display: none; }
+summary::before { content: ""; width: 7px; height: 7px; margin-right: 2px; border: solid var(--quiet);
+  border-width: 0 2px 2px 0; transform: rotate(-45deg); }
+[open] > summary::before { transform: translateY(-2px) rotate(45deg); }
+summary b { font-weight: 600; }
+.facts { margin-left: auto; }
+.turn:target { border-color: var(--link); }
+.sides { display: grid; grid-template-columns: 2fr 3fr; border-top: 1px solid var(--line); }
+.sides > div { min-width: 0; padding: 14px 16px; }
+.sides > div + div { border-left: 1px solid var(--line); }
+blockquote { margin: 0 0 10px; padding-left: 12px; border-left: 3px solid var(--line); white-space: pre-wrap; }
+.steps { margin: 0; padding: 0; list-style: none; font-size: 14px; }
+.steps li { display: flex; gap: 9px; margin: 0 -8px; padding: 4px 8px; border-radius: 6px; }
+.steps li.stale { background: var(--tint); }
+.steps .icon { width: 17px; height: 17px; margin-top: 2px; }
+.steps div { flex: 1; }
+.steps small { margin-left: 8px; }
+.steps time { white-space: nowrap; font-variant-numeric: tabular-nums; }
+.lines { margin: 0; padding: 12px 16px; border-top: 1px solid var(--line); list-style: none;
+  font: 13px/1.7 var(--mono); }
+.lines li { white-space: pre-wrap; }
+
+@media (max-width: 680px) {
+  main, footer { padding-inline: 14px; }
+  h1 { font-size: 20px; }
+  .figures { gap: 10px 24px; }
+  .timeline .lane { padding-inline: 8px; font-size: 12px; }
+  .sides { grid-template-columns: 1fr; }
+  .sides > div + div { border-left: 0; border-top: 1px solid var(--line); }
+  .facts { flex-basis: 100%; }
+  .steps small { display: block; margin: 0; }
+}
+@media print {
+  body { background: none; }
+  .turn { break-inside: avoid; }
+}
+"""

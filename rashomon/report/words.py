@@ -1,0 +1,114 @@
+"""The model's facts in a person's words, the same in every view. Nothing here is escaped yet."""
+
+from __future__ import annotations
+
+import time
+
+from rashomon.model import count
+from rashomon.report.turns import OPEN
+from rashomon.verdict.line import NOT_VERIFIED, VERIFIED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.model import Record
+
+VERDICTS = {
+    "verified": "verified",
+    "failed": "failed",
+    "unverified": "not verified",
+    "none": "nothing to verify",
+    OPEN: "not ended",
+}
+OUTCOMES = {
+    "pass": "passed",
+    "fail": "failed",
+    "hidden": "result hidden",
+    "empty": "ran no test",
+    "running": "still running",
+    "interrupted": "interrupted",
+}
+GAPS = {
+    "unrecorded": "a hook could not record its event",
+    "paused": "recording was paused",
+    "damaged": "the journal is damaged",
+    "emptied": "records were forgotten",
+    "forget": "`rashomon forget` was run",
+    "cap": "a session was removed to keep the store under its size cap",
+}
+CLAIMS = {"done": "done", "tests_pass": "tests pass", "admits_failure": "admits a failure"}
+_NO_LINE = {
+    "none": "No code was edited, and no test or build ran.",
+    OPEN: "This turn has no recorded end, so it has no verdict.",
+}
+
+
+def when(at: int, form: str = "%Y-%m-%d %H:%M") -> str:
+    try:
+        return time.strftime(form, time.localtime(at / 1000))
+    except (OverflowError, OSError, ValueError):
+        return "?"
+
+
+def clock(at: int) -> str:
+    return when(at, "%H:%M:%S")
+
+
+def span(ms: int) -> str:
+    minutes, seconds = divmod(max(0, ms) // 1000, 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min" if minutes else f"{seconds} s"
+
+
+def finding(turn: Record) -> str:
+    """A turn's line without its opening, for where the verdict stands beside it."""
+    line: str = turn["line"] or _NO_LINE.get(turn["verdict"], "")
+    opening = next((start for start in (VERIFIED + " - ", NOT_VERIFIED, "rashomon: ") if line.startswith(start)), "")
+    return line[len(opening) :]
+
+
+def agent_name(agent: str) -> str:
+    return "main agent" if not agent else agent if agent.startswith("agent-") else f"agent-{agent}"
+
+
+def state_of(mark: Record) -> str:
+    """A mark's kind; for a check its outcome, where a pass that no longer counts is "stale"."""
+    if mark["mark"] != "check":
+        return str(mark["mark"])
+    return "stale" if mark["outcome"] == "pass" and not mark["fresh"] else str(mark["outcome"])
+
+
+def happened(mark: Record) -> tuple[str, str]:
+    """What a mark says, and a remark on it or ""."""
+    if mark["mark"] == "gap":
+        return "gap in the record", GAPS.get(mark["reason"], mark["reason"])
+    if mark["mark"] == "foreign":
+        return f"{mark['path']} changed", "not by this session's calls"
+    if mark["mark"] == "edit":
+        return f"edited {mark['path'] or 'files that the command does not name'}", ""
+    where = f" in {mark['dir']}" if mark.get("dir") else ""
+    return f"{mark['label']}{where}: {OUTCOMES.get(mark['outcome'], mark['outcome'])}", _remark(mark)
+
+
+def _remark(check: Record) -> str:
+    if state_of(check) == "stale":
+        return f"{check['stale_by'] or 'files'} changed after it began"
+    if check.get("hidden_by"):
+        return f"by {check['hidden_by']}"
+    tests = count(check["passed"], "test") if check["outcome"] == "pass" and "passed" in check else ""
+    return ", ".join(filter(None, [tests, "read from its output" * (check.get("source") == "output")]))
+
+
+def evidence(turn: Record) -> str:
+    """The record's side of a turn's line, without the claim."""
+    return finding(turn).split("; the record shows ", 1)[-1] if turn["unbacked"] else finding(turn)
+
+
+def shortened(message: str, limit: int) -> str:
+    """A message's start and end, where its claims are."""
+    message = message.strip()
+    return message if len(message) <= limit else f"{message[: limit // 2]} [...] {message[-(limit // 2) :]}"
+
+
+def spent(usage: Record | None) -> str:
+    return str(usage["text"]) if usage else ""
