@@ -37,7 +37,7 @@ def describe(check: Check, reading: Reading) -> None:
         # A package script finds its programs in node_modules, and a typed command needs npx for that.
         check.exact = ("npx " if check.rerun.startswith("npx ") and not launcher else "") + step.typed
     if launcher:
-        check.rerun = f"{launcher[-1]} {check.rerun.removeprefix('npx ').removeprefix('bundle exec ')}"
+        check.rerun = f"{launcher} {check.rerun.removeprefix('npx ').removeprefix('bundle exec ')}"
 
 
 def _bring_home(check: Check, reading: Reading) -> None:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from rashomon.checks.front import Front
     from rashomon.checks.reading import Reading
 
-MAX_CHECKS = 64
+MAX_CHECKS = 48
 _MAX_FRONT_DEPTH = 6
 _MAX_FRONTS = 100
 # Variables that add to a runner's arguments.
@@ -46,22 +46,18 @@ class Finder:
         front = self._front(step)
         return self._through(front, walk, step) if front else None
 
-    def finish(self, reading: Reading) -> list[Check]:
+    def finish(self, reading: Reading) -> None:
         if len(self.checks) > MAX_CHECKS:
             raise Unreadable(f"it runs more than {MAX_CHECKS} checks")
-        if self.checks:
+        reading.checks = sorted(self.checks, key=lambda check: check.step)
+        for check in reading.checks:
             from rashomon.checks.describe import describe
 
-            self.checks.sort(key=lambda check: check.step)
-            for check in self.checks:
-                describe(check, reading)
-        return self.checks
+            describe(check, reading)
 
     def _add(self, check: Check, step: Step) -> None:
         # The other steps of `npm run deploy` may fail without a check failing, so such a front lends no name.
         check.front = next((front for front in self.open_fronts if front.kind), None)
-        if self.open_fronts and self.open_fronts[-1].launcher:
-            step.launcher = [*step.launcher, self.open_fronts[-1].launcher]
         step.effect = "changes" if check.fixes else "reads"
         self.checks.append(check)
 
@@ -106,6 +102,7 @@ class Finder:
             for script in front.scripts:
                 around = inside(step, "|| true" if script.ignored else "")
                 around.cwd, around.env, around.front = script.cwd, step.env, step
+                around.launcher = front.launcher or step.launcher
                 plan = walk.script(script.text, around, script.arguments, script.name)
                 links.append(Plan("list", [plan, Plan("status", source=ZERO)]) if script.ignored else plan)
         except Unreadable:

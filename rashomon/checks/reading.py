@@ -19,8 +19,12 @@ if TYPE_CHECKING:
 # Programs that run a project's own scripts.
 _FRONTS = frozenset(
     "npm pnpm yarn bun make gmake just turbo nx lerna bazel bazelisk mise task poe rake composer deno moon invoke "
+    "sbt cabal stack lein dune meson rebar3 "
     "hatch pdm pixi pipenv rye devbox npm-run-all run-s run-p concurrently sh bash zsh dash node python".split()
 )
+# The checks of a line share this many states for each question about its flow.
+_STATES = 40_000
+_PUNCTUATION = dict.fromkeys(map(ord, "._+-"))
 _SETTING_UP = ("cd", "pushd", "export", "set", "source", ".")
 
 
@@ -54,7 +58,7 @@ class Reading:
         return next((step for step in typed if step.program not in _SETTING_UP), typed[0] if typed else Step([], None))
 
     def fates(self, step: Step, evidence: Evidence) -> set[str]:
-        return fates(self.plan, self.watched, step.index, evidence)
+        return fates(self.plan, self.watched, step.index, evidence, _STATES // (len(self.checks) + 2))
 
     def evidence(self, exit_code: int | None) -> Evidence:
         evidence = Evidence(None if self.trapped else exit_code)
@@ -65,9 +69,6 @@ class Reading:
     def succeeded(self, step: Step, exit_code: int | None) -> bool:
         """Whether the step surely ran and succeeded, given the line's exit status."""
         return self.fates(step, self.evidence(exit_code)) == {PASSED}
-
-
-_PUNCTUATION = dict.fromkeys(map(ord, "._+-"))
 
 
 def read_command(command: str, cwd: str, disk: bool = True, taught: list[dict[str, Any]] | None = None) -> Reading:
@@ -89,7 +90,7 @@ def read_command(command: str, cwd: str, disk: bool = True, taught: list[dict[st
         scope = Scope(cwd if cwd.startswith("/") else None, disk)
         reading = Reading(walk, walk.text(command, scope, Step([], None)))
         if finder:
-            reading.checks = finder.finish(reading)
+            finder.finish(reading)
     except Unreadable as error:
         return Reading(walk, Plan("list"), str(error))
     except RecursionError:

@@ -22,6 +22,7 @@ TASK_RUNNERS = {
     "invoke": (("",), "python", False),
     "hatch": (("run", ""), "python", False),
     **dict.fromkeys(("pdm", "pixi", "pipenv", "rye", "devbox"), (("run",), "python", False)),
+    **{tool: (("",), tool, True) for tool in ("sbt", "cabal", "stack", "lein", "dune", "meson", "rebar3")},
     "rake": (("",), "ruby", False),
     "composer": (("run", "run-script", ""), "php", False),
     "deno": (("task",), "deno", False),

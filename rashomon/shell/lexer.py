@@ -5,6 +5,7 @@ from __future__ import annotations
 from rashomon.shell.syntax import Expansion, Node, Redirect, Unreadable, Word
 
 MAX_DEPTH = 60
+MAX_PIECES = 30_000
 WORD_ENDS = " \t\r\n;&|()<>"
 _SPECIAL = frozenset(WORD_ENDS + "\\'\"$`")
 _ANSI_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "e": "\x1b"}
@@ -17,6 +18,7 @@ class Lexer:
         self.text = text
         self.at = 0
         self.depth = depth
+        self.pieces = 0
         self.heredocs: list[Redirect] = []
 
     def commands_until(self, closer: str) -> Node:
@@ -29,6 +31,11 @@ class Lexer:
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise Unreadable(f"it is nested more than {MAX_DEPTH} deep")
+
+    def _count_piece(self) -> None:
+        self.pieces += 1
+        if self.pieces > MAX_PIECES:
+            raise Unreadable(f"it has more than {MAX_PIECES:,} words and quotes")
 
     def take(self, token: str) -> bool:
         found = self.text.startswith(token, self.at)
@@ -56,6 +63,7 @@ class Lexer:
         return char
 
     def word(self) -> Word:
+        self._count_piece()
         text, start = self.text, self.at
         parts: list[str | Expansion] = []
         while self.at < len(text):
@@ -86,6 +94,7 @@ class Lexer:
         return text[start:end]
 
     def _quoted_or_expanded(self, char: str, quoted: bool) -> list[str | Expansion]:
+        self._count_piece()
         self.at += 1
         if char == "\\":
             self.at += 1

@@ -16,7 +16,6 @@ SKIPPED, PASSED, FAILED = "skipped", "passed", "failed"
 # Sources of a status, beside the names of variables.
 ZERO, NONZERO, EITHER = "0", "1", "*"
 OPTIONS = frozenset(("errexit", "pipefail"))
-_BUDGET = 20_000
 
 
 class Plan:
@@ -65,14 +64,15 @@ class Evidence:
         return copy
 
 
-def fates(plan: Plan, watched: set[str], target: int, evidence: Evidence) -> set[str]:
+def fates(plan: Plan, watched: set[str], target: int, evidence: Evidence, budget: int) -> set[str]:
     """What can have become of a step. A step in a loop has FAILED if any round did.
 
     `watched` are the variables whose status the line reads. The answer is empty when the evidence is impossible.
+    After `budget` states the search gives up, and anything can have happened.
     """
     from rashomon.shell.ways import TooManyWays, Ways
 
-    ways, start = Ways(watched, target, evidence, _BUDGET), (frozenset[str](), "", SKIPPED, 0)
+    ways, start = Ways(watched, target, evidence, budget), (frozenset[str](), "", SKIPPED, 0)
     try:
         ends = ways.through(plan, {start}, False)
         if evidence.errexit_ignored and "errexit" in watched:

@@ -46,9 +46,9 @@ class Step:
         self.cwd = cwd
         # Variables that the line itself sets for this command.
         self.env: dict[str, str] = {}
-        # Names of the wrappers around it, and those of them that it cannot be run without ("uv run").
+        # Names of the wrappers around it, and the innermost one that it cannot be run without ("uv run").
         self.wrappers: list[str] = []
-        self.launcher: list[str] = []
+        self.launcher = ""
         # The step (`npm test`, `make check`) in whose script this one stands. None when it was typed.
         self.front: Step | None = None
         # Absolute paths or globs.

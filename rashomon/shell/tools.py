@@ -6,6 +6,7 @@ from rashomon.shell.options import has_flag, split_options, without_global_optio
 from rashomon.shell.step import SCRATCH, Step, name_files
 
 _CHECK_ONLY = "--check --diff --check-only --dry-run --lint --verify-no-changes --check-formatted --test --help"
+_NO_PROJECT_CHANGE = "-check -g --global --frozen-lockfile --immutable"
 # Commands that change files unless they are asked only to look. Bars part the subcommands of one program.
 _CHANGE = {
     **dict.fromkeys("black isort rustfmt pyupgrade swiftformat stylua scalafmt csharpier pint phpcbf".split(), ""),
@@ -82,9 +83,11 @@ def note_tool(step: Step) -> None:
         program, *words = words[1:]
     if words in (["--version"], ["--help"]) or _has_verb(_LOOK, program, words) and words[:2] != ["pr", "checkout"]:
         step.effect = "reads"
+    elif program in ("tar", "unzip") and ("-l" in words or any((word + "/").startswith(SCRATCH) for word in words[2:])):
+        step.effect = "unknown"
     elif has_flag(words, _CHANGE_WITH.get(program, "")):
         step.effect = "changes"
-    elif _has_verb(_CHANGE, program, words) and not has_flag(words, _CHECK_ONLY + " -check -g --global"):
+    elif _has_verb(_CHANGE, program, words) and not has_flag(words, _CHECK_ONLY + " " + _NO_PROJECT_CHANGE):
         step.effect = "changes"
     elif program.rstrip("0123456789.") in _INTERPRETERS:
         _note_inline(step, program, words)

@@ -53,6 +53,7 @@ class Walk:
         # After `exec >file`, nothing is known of where output goes.
         self.diverted = False
         self.depth = 0
+        self.nodes = 0
         self.length = 0
 
     def text(self, text: str, scope: Scope, around: Step) -> Plan:
@@ -70,6 +71,9 @@ class Walk:
 
     def node(self, node: Node, scope: Scope, around: Step) -> Plan:
         self.depth += 1
+        self.nodes += 1
+        if self.nodes > 3 * MAX_STEPS:
+            raise Unreadable(f"it has more than {MAX_STEPS:,} commands")
         if self.depth > _MAX_DEPTH:
             raise Unreadable("its scripts or functions call each other too deeply")
         if node.kind == "simple":

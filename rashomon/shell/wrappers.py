@@ -96,6 +96,7 @@ _AFTER = {
 # `pdm run test` names a task of the project, not a program.
 _ALSO_RUN_TASKS = ("hatch run", "pdm run", "pixi run", "pipenv run", "rye run", "devbox run")
 _TASK_NAMES = ("test", "tests", "lint", "check", "build", "typecheck", "cov", "fmt", "format")
+_BEFORE_COMMAND = {"mise exec": " --", "mise x": " --", "opam exec": " --", "nix develop": " -c", "nix shell": " -c"}
 _CHDIR = ("-C", "--chdir", "--directory", "--cd", "--cwd")
 _VERSIONED = ("npx", "bunx", "bun x", "pnpx", "pnpm dlx", "yarn dlx", "uvx", "uv tool run", "pipx run")
 
@@ -118,7 +119,7 @@ def peel(step: Step) -> None:
         step.argv = _command(name, dict(options), words)
         step.wrappers = [*step.wrappers, name]
         if name in _LAUNCHERS:
-            step.launcher = [*step.launcher, name]
+            step.launcher = name + _BEFORE_COMMAND.get(name, "")
         step.elsewhere |= name in _REMOTE
         for option, value in options:
             if option in _CHDIR and name not in _REMOTE:

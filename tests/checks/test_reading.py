@@ -30,7 +30,7 @@ def test_a_mention_is_no_check(project, line):
         ("bash <<EOF\npytest\nEOF", "pytest"),
         ("t() { pytest; }; t", "pytest"),
         ("rtk test pytest", "pytest"),
-        ("mise exec python@3.12 -- pytest", "mise exec pytest"),
+        ("mise exec python@3.12 -- pytest", "mise exec -- pytest"),
         ("npx -y jest@29", "npx jest"),
         ("pnpm exec jest", "pnpm exec jest"),
         ("yarn jest", "yarn jest"),
