@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
         install = entries.install_id(store.root) if args.install is None else args.install
         count = hooks.remove(store, path, hooks.of_install(install))
     if count:
-        print(f"Removed {count} hook entries from {terminal.printable(path)}.")
+        print(f"Removed {count} hook {'entry' if count == 1 else 'entries'} from {terminal.printable(path)}.")
         print("The record stays; `rashomon purge` deletes it.")
     else:
         print(f"There were no entries to remove in {terminal.printable(path)}.")

@@ -12,10 +12,20 @@ from rashomon.errors import RashomonError
 from rashomon.install import health
 from rashomon.store import cap, config, sessions
 from rashomon.store.home import Store, locate
+from rashomon.worktree.locate import find_tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+# Each mode: its key for the person, its name among a project's switches, and whether it is on until switched.
+_MODES = {
+    "notes": ("steer_user", "steer", True),
+    "summary": ("summary", "summary", True),
+    "guard": ("guard_user", "guard", False),
+    "dev-record": ("devrecord_user", "devrecord", False),
+    "bodies": ("bodies_user", "bodies", False),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,10 +40,9 @@ def run(args: argparse.Namespace) -> int:
 
 def gather(store: Store) -> dict[str, Any]:
     install = health.Install(store)
-    attached = bool(install.entries or install.plugin)
-    # That nothing is installed is a state, and the first lines say it.
-    findings = [f for f in install.findings() if f.level != health.OK]
-    problems = [f"{f.text}. {f.fix}" for f in findings[0 if attached or install.unreadable else 1 :]]
+    # That nothing is installed is no problem here: the first lines say it.
+    findings = [f for f in install.findings() if f.level != health.OK and not f.text.startswith(health.NOT_INSTALLED)]
+    problems = [f"{finding.text}. {finding.fix}" for finding in findings]
     exists, switches = False, {}
     try:
         exists = store.exists()
@@ -43,7 +52,7 @@ def gather(store: Store) -> dict[str, Any]:
     return {
         "schema": 1,
         "version": __version__,
-        "installed": attached,
+        "installed": bool(install.entries or install.plugin),
         "install": install.id,
         "settings": install.settings_path,
         "entries": len(install.entries),
@@ -51,12 +60,23 @@ def gather(store: Store) -> dict[str, Any]:
         "python": install.python or None,
         "copy": install.copy_state(),
         "paused": bool(switches.get("paused")),
+        "modes": _modes(switches),
         "store": store.root,
         "store_exists": exists,
         "sessions": len(sessions.names(store)),
         "cap_bytes": cap.limit(os.environ),
         "problems": problems,
     }
+
+
+def _modes(switches: dict[str, Any]) -> dict[str, bool]:
+    """For the project that we are in. Either scope can move a mode away from its default."""
+    project = find_tree(os.getcwd()).project
+    modes = {}
+    for mode, (user_key, name, default) in _MODES.items():
+        chosen = (switches.get(user_key), config.for_project(switches, name, project))
+        modes[mode] = False not in chosen if default else any(chosen)
+    return modes
 
 
 def _lines(facts: dict[str, Any]) -> list[str]:
@@ -72,6 +92,7 @@ def _lines(facts: dict[str, Any]) -> list[str]:
         f"rashomon {facts['version']}",
         f"hooks: {hooks}",
         f"recording: {recording}",
+        "modes here: " + ", ".join(f"{mode} {'on' if on else 'off'}" for mode, on in facts["modes"].items()),
         f"store: {facts['store']}",
         f"sessions: {facts['sessions']} ({limit})" if facts["store_exists"] else "sessions: none yet",
         *(f"problem: {problem}" for problem in facts["problems"]),

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rashomon.store.home import Store
 
 OK, NOTE, FAULT = "ok", "note", "FAULT"
+NOT_INSTALLED = "no hook entries are installed"
 RUN_WATCH = "Run `rashomon watch` in a terminal."
 
 
@@ -52,7 +53,7 @@ class Install:
             return "damaged" if os.path.lexists(self.copy_path) else "missing"
         if self.copy.build == sources.running_build():
             return "current"
-        return "ahead" if _numbers(self.copy.version) > _numbers(__version__) else "behind"
+        return "ahead" if version_numbers(self.copy.version) > version_numbers(__version__) else "behind"
 
     def findings(self) -> Iterator[Finding]:
         yield self._entries()
@@ -72,7 +73,7 @@ class Install:
         if not events and self.plugin:
             return Finding(OK, "the plugin provides the hooks")
         if not events:
-            return Finding(FAULT, f"no hook entries are installed in {self.settings_path}", RUN_WATCH)
+            return Finding(FAULT, f"{NOT_INSTALLED} in {self.settings_path}", RUN_WATCH)
         uneven = [event for event in host.TIMEOUTS if events.count(event) != 1]
         if uneven:
             return Finding(FAULT, f"these events do not have exactly one entry: {', '.join(uneven)}", RUN_WATCH)
@@ -100,7 +101,7 @@ class Install:
         return Finding(NOTE, f"the installed copy is behind this file ({builds})", RUN_WATCH)
 
 
-def _numbers(version: str) -> list[int]:
+def version_numbers(version: str) -> list[int]:
     return [int(part) for part in version.split(".") if part.isdigit()]
 
 

@@ -8,7 +8,7 @@ import os
 from rashomon.errors import RashomonError
 from rashomon.install import copy, edits, entries, undo
 from rashomon.install.loader import COPY_NAME
-from rashomon.install.settingsfile import SettingsFile
+from rashomon.install.settingsfile import SettingsFile, sweep_drafts
 from rashomon.store.lock import open_locked
 
 TYPE_CHECKING = False
@@ -39,6 +39,8 @@ def install(store: Store, path: str) -> bool:
     lock = open_locked(store.path("store.lock"), _PATIENCE)
     try:
         settings, commands = SettingsFile(path), wanted(store)
+        for name in (COPY_NAME, undo.NAME):
+            sweep_drafts(store.path(name))
         changed = copy.install(store.path(COPY_NAME))
         notes, present = undo.read(store), installed(settings)
         if not present or path not in notes:

@@ -93,7 +93,6 @@ def borrow(path: str, build: str) -> None:
 
 
 if __name__ == "__main__":
-    sys.meta_path.insert(0, Bundle(os.path.dirname(__file__)))
-    from rashomon.__main__ import main
-
-    main()
+    _bundle = Bundle(os.path.dirname(__file__))
+    sys.meta_path.insert(0, _bundle)
+    exec(_bundle.code("rashomon.__main__"), {"__name__": "__main__"})  # What `python -m rashomon` does.

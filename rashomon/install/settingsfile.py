@@ -104,7 +104,7 @@ class SettingsFile:
         self.check_writable()
         if self._read() != self._data:
             raise self._refusal("another program changed it just now", "Run the command again.")
-        self._sweep_drafts()
+        sweep_drafts(self._target)
         if text is None:
             files.remove(self._target)
             return
@@ -117,9 +117,10 @@ class SettingsFile:
             except OSError:
                 pass  # Only root can give a file away, and only root would have taken it.
 
-    def _sweep_drafts(self) -> None:
-        """A draft outlives its writer only when that was killed."""
-        folder, name = os.path.split(self._target)
-        for found in os.listdir(folder) if os.path.isdir(folder) else ():
-            if re.fullmatch(re.escape(name) + r"\.\d+\.tmp", found):
-                files.remove(os.path.join(folder, found))
+
+def sweep_drafts(path: str) -> None:
+    """Delete the drafts of a file. One outlives its writer only when that was killed."""
+    folder, name = os.path.split(path)
+    for found in os.listdir(folder) if os.path.isdir(folder) else ():
+        if re.fullmatch(re.escape(name) + r"\.\d+\.tmp", found):
+            files.remove(os.path.join(folder, found))

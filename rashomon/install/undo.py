@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from rashomon.store.home import Store
 
-_NAME = "install.json"
+NAME = "install.json"
 _LIMIT = 64 << 20
 _BLANKS = {edits.DOCUMENT: ("", "{}"), host.HOOKS: ("null", "{}")} | dict.fromkeys(host.TIMEOUTS, ("null", "[]"))
 _NO_SPACE = str.maketrans("", "", SPACE)
@@ -29,7 +29,7 @@ class Undo:
 def read(store: Store) -> dict[str, Undo]:
     """By settings path. A damaged record reads as none: `detach` then still works, short of the last byte."""
     try:
-        noted = jsonio.loads(files.read(store.path(_NAME), _LIMIT) or b"")["settings"]
+        noted = jsonio.loads(files.read(store.path(NAME), _LIMIT) or b"")["settings"]
         return {path: _checked(**fields) for path, fields in noted.items()}
     except (ValueError, TypeError, KeyError, AttributeError):
         return {}
@@ -43,4 +43,4 @@ def _checked(blanks: dict[str, Any], made_file: object, made_folder: object) -> 
 
 def write(store: Store, notes: dict[str, Undo]) -> None:
     record = {"settings": {path: vars(undo) for path, undo in notes.items()}}
-    files.replace(store.path(_NAME), jsonio.dumps(record).encode() + b"\n")
+    files.replace(store.path(NAME), jsonio.dumps(record).encode() + b"\n")

@@ -1,0 +1,85 @@
+"""What is wrong with the store, its journals, or the client that they show. Looking writes nothing."""
+
+from __future__ import annotations
+
+import os
+
+from rashomon.errors import RashomonError
+from rashomon.host.settings import OLDEST_CLIENT
+from rashomon.install.health import FAULT, NOTE, OK, Finding, version_numbers
+from rashomon.model import count, quoted
+from rashomon.store import chain, config, sessions
+from rashomon.store.home import FOLDERS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from rashomon.store.home import Store
+
+# Journals are verified newest first, up to this many bytes unless all are asked for.
+BUDGET = 64 << 20
+_LEAST_FREE = 1 << 20
+_NAMED_FAULTS = 3
+
+
+def findings(store: Store, everything: bool) -> Iterator[Finding]:
+    try:
+        if not store.exists():
+            yield Finding(NOTE, f"there is no store yet at {store.root}", "The first hook makes it.")
+            return
+        yield _folder(store)
+        if config.read(store).get("paused"):
+            yield Finding(NOTE, "recording is paused", "Run `rashomon resume`.")
+    except RashomonError as error:
+        yield Finding(FAULT, "the store does not read", str(error))
+        return
+    yield from _journals(store, everything)
+
+
+def _folder(store: Store) -> Finding:
+    folders = [path for path in (store.root, *map(store.path, FOLDERS)) if os.path.lexists(path)]
+    for path in folders:
+        if not os.path.isdir(path) or not os.access(path, os.R_OK | os.W_OK | os.X_OK):
+            fix = "Make it a folder that you can write to. A sandbox must allow it too."
+            return Finding(FAULT, f"the hooks cannot write to {path}", fix)
+    disk = os.statvfs(store.root)
+    if disk.f_blocks and disk.f_bavail * disk.f_frsize < _LEAST_FREE:
+        return Finding(FAULT, f"the disk that holds {store.root} is full", "Free some space on it.")
+    store.keyed("")  # Refuses a key that cannot be read.
+    if not store.is_private():
+        fix = f"Run `chmod -R go= {quoted(store.root)}`."
+        return Finding(FAULT, "others can read the store's key, so your switches are ignored", fix)
+    return Finding(OK, f"the store is private and writable: {store.root}")
+
+
+def _journals(store: Store, everything: bool) -> Iterator[Finding]:
+    paths = [sessions.path_of(store, name) for name in sessions.newest_first(store)]
+    paths[:0] = filter(os.path.exists, [store.path("gaps.jsonl")])
+    spent = read = damaged = 0
+    client = ""
+    for path in paths:
+        if spent > BUDGET and not everything:
+            yield Finding(NOTE, f"{count(len(paths) - read, 'older journal')} not verified", "Add --all to read them.")
+            break
+        found = chain.read(path)
+        spent, read = spent + os.path.getsize(path), read + 1
+        versions = [record.get("version") for record in found.records if record["type"] == "session"]
+        client = client or next(filter(None, reversed(versions)), "")
+        if found.faults:
+            damaged += 1
+            more = f"; and {len(found.faults) - _NAMED_FAULTS} more" if found.faults[_NAMED_FAULTS:] else ""
+            fix = "No verdict rests on the damaged part. To be rid of this finding, delete that file."
+            yield Finding(FAULT, f"{path}: {'; '.join(found.faults[:_NAMED_FAULTS])}{more}", fix)
+    if read and not damaged:
+        yield Finding(OK, f"the chain verifies in {count(read, 'journal')}")
+    yield _client(client)
+
+
+def _client(version: str) -> Finding:
+    if not version:
+        return Finding(NOTE, "no Claude Code version has been seen yet", "Start a new session, then look again.")
+    if tuple(version_numbers(version)) < OLDEST_CLIENT:
+        oldest = ".".join(map(str, OLDEST_CLIENT))
+        return Finding(NOTE, f"Claude Code {version} is older than {oldest}", "Run `claude update`.")
+    return Finding(OK, f"the last session ran Claude Code {version}")

@@ -1,0 +1,200 @@
+"""watch, detach, purge, status and doctor, as a person runs them."""
+
+import fcntl
+import json
+import os
+import pty
+import subprocess
+import termios
+from pathlib import Path
+
+import pytest
+
+from rashomon import hook
+from rashomon.install import copy, sources, storecheck
+from tests.harness import PYTHON
+
+
+@pytest.fixture(scope="module")
+def compiled():
+    return copy.make(sources.read())
+
+
+@pytest.fixture(autouse=True)
+def _compile_once(monkeypatch, compiled):
+    monkeypatch.setattr(copy, "make", lambda package: compiled)
+
+
+@pytest.fixture
+def settings(machine):
+    return machine.home / ".claude/settings.json"
+
+
+@pytest.fixture
+def watched(machine):
+    assert machine.cli("watch", "--yes").returncode == 0
+    return machine
+
+
+def snapshot(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def change(settings, edit):
+    values = json.loads(settings.read_text())
+    edit(values)
+    settings.write_text(json.dumps(values))
+
+
+@pytest.mark.parametrize("words, answers, code", [(["--show"], None, 0), ([], ["n"], 1), ([], [""], 1), ([], None, 1)])
+def test_without_a_yes_watch_writes_nothing(machine, words, answers, code):
+    done = machine.cli("watch", *words, answers=answers)
+    assert done.returncode == code and "never stores" in done.stdout
+    assert not snapshot(machine.home)
+
+
+def test_the_answer_comes_from_the_terminal_and_not_from_a_pipe(machine, pyz, settings):
+    machine.pyz = pyz
+    assert "no terminal" in machine.cli("watch", stdin="y\n").stderr
+    ours, theirs = pty.openpty()
+    os.write(ours, b"y\nn\n")
+    options = {"start_new_session": True, "preexec_fn": lambda: fcntl.ioctl(theirs, termios.TIOCSCTTY)}
+    subprocess.run([PYTHON, pyz, "watch"], input=b"n\n", env=machine.env, capture_output=True, check=True, **options)
+    assert b"Install? [y/N] " in os.read(ours, 4096) and settings.exists()
+    os.close(ours)
+    os.close(theirs)
+
+
+@pytest.mark.parametrize("words", [["watch", "--yes"], ["detach"], ["detach", "--all"], ["purge", "--yes"]])
+def test_an_agent_cannot_change_what_is_watched(watched, words):
+    before = snapshot(watched.home)
+    done = watched.cli(*words, env={"CLAUDECODE": "1"})
+    assert done.returncode == 1 and "only you can run it" in done.stderr and "CLAUDECODE" in done.stderr
+    assert snapshot(watched.home) == before
+
+
+def test_broken_settings_are_refused_before_a_store_is_made(machine, settings):
+    settings.parent.mkdir()
+    settings.write_text('{\n"a": 1,\n}')
+    assert f"{settings}:2: " in machine.cli("watch", "--yes").stderr
+    assert not os.path.exists(machine.store.root)
+    assert f"{settings}:2: " in machine.cli("status").stdout
+
+
+def test_detach_keeps_the_record_and_other_installs(watched, settings):
+    journal = watched.session().journal
+    go_entry = {"hooks": [{"type": "command", "command": "/go/bin/rashomon recap --install feed"}]}
+    change(settings, lambda values: values["hooks"]["Stop"].append(go_entry))
+    assert "install feed are still there" in watched.cli("detach").stdout
+    assert json.loads(settings.read_text()) == {"hooks": {"Stop": [go_entry]}} and journal.exists()
+    assert "Removed 1 hook entry" in watched.cli("detach", "--install", "feed").stdout
+    assert not settings.exists()
+
+
+def test_detach_all_finds_the_entries_of_another_store(machine, settings):
+    machine.cli("watch", "--yes", env={"RASHOMON_HOME": str(machine.home / "other")})
+    assert "detach --all" in machine.cli("detach").stdout
+    machine.cli("detach", "--all")
+    assert json.loads(settings.read_text()) == {}
+
+
+def test_purge_takes_only_what_we_wrote_from_every_config_folder(machine, settings):
+    shared = machine.home / "notes"
+    shared.mkdir()
+    (shared / "todo.txt").write_text("mine")
+    machine.env["RASHOMON_HOME"] = str(shared)
+    root = machine.project()
+    before = snapshot(machine.home)
+    machine.cli("watch", "--yes")
+    machine.cli("watch", "--yes", env={"CLAUDE_CONFIG_DIR": str(machine.home / "work")})
+    event = {"session_id": "s", "hook_event_name": "UserPromptSubmit", "cwd": str(root)}
+    machine.hook("UserPromptSubmit", json.dumps(event).encode(), machine.env)
+    assert machine.cli("purge", answers=["n"]).returncode == 1 and settings.exists()
+    assert machine.cli("purge", answers=["y"]).returncode == 0
+    assert snapshot(machine.home) == before
+    assert "is not a rashomon store" in machine.cli("purge", "--yes").stderr
+
+
+def test_purge_binary_deletes_the_single_file_and_no_other_program(watched, pyz):
+    assert "this is not it" in watched.cli("purge", "--yes", "--binary").stderr
+    watched.pyz = watched.home / "rashomon"
+    watched.pyz.write_bytes(pyz.read_bytes())
+    assert watched.cli("purge", "--yes", "--binary").returncode == 0
+    assert not watched.pyz.exists() and not os.path.exists(watched.store.root)
+
+
+def test_status_before_anything_is_installed(machine):
+    text = machine.cli("status").stdout
+    assert "hooks: not installed" in text and f"\nstore: {machine.store.root}\n" in text and "problem" not in text
+    assert not snapshot(machine.home)
+
+
+def test_status_says_what_is_switched_and_writes_nothing(watched):
+    root = watched.session().root
+    switches = {"paused": True, "steer_projects": {str(root): False}, "guard_user": {"rules": ["done"]}}
+    Path(watched.store.path("config.json")).write_text(json.dumps(switches))
+    before = snapshot(watched.home)
+    text = watched.cli("status", cwd=root).stdout
+    assert "recording: paused" in text and "notes off, summary on, guard on" in text and "sessions: 1 " in text
+    facts = json.loads(watched.cli("status", "--json").stdout)
+    assert facts["paused"] and facts["modes"]["notes"] and facts["copy"] == "current" and facts["sessions"] == 1
+    assert snapshot(watched.home) == before
+
+
+def test_doctor_finds_no_fault_before_the_first_session_and_changes_nothing(watched):
+    before = snapshot(watched.home)
+    done = watched.cli("doctor")
+    assert done.returncode == 0 and "no Claude Code version has been seen" in done.stdout
+    assert snapshot(watched.home) == before
+
+
+def test_an_old_client_is_a_note_and_not_a_fault(watched):
+    watched.session(env={"AI_AGENT": "claude-code_2-1-99_harness"})
+    done = watched.cli("doctor")
+    assert done.returncode == 0 and "2.1.99 is older than 2.1.280" in done.stdout
+
+
+def rewrite(path, old, new):
+    Path(path).write_bytes(Path(path).read_bytes().replace(old, new))
+
+
+FAULTS = {
+    "exactly one entry: Stop": lambda s, settings: change(settings, lambda values: values["hooks"].pop("Stop")),
+    '"disableAllHooks" is true': lambda s, settings: change(settings, lambda v: v.update(disableAllHooks=True)),
+    "settings.json:1: a comment": lambda s, settings: settings.write_text("// later"),
+    "interpreter is gone": lambda s, settings: rewrite(settings, b" -I -S", b"-gone -I -S"),
+    "copy is missing": lambda s, settings: os.unlink(s.machine.store.path("rashomon.pyz")),
+    "copy is damaged": lambda s, settings: rewrite(s.machine.store.path("rashomon.pyz"), b"verified", b"VERIFIED"),
+    "line 2 was changed": lambda s, settings: rewrite(s.journal, b"startup", b"resumed"),
+    "newer than this rashomon's": lambda s, settings: rewrite(s.machine.store.path("rashomon-format"), b"1", b"99"),
+    "others can read": lambda s, settings: os.chmod(s.machine.store.path("rashomon.key"), 0o644),
+    "config.json does not read": lambda s, settings: Path(s.machine.store.path("config.json")).write_text("{"),
+}
+
+
+@pytest.mark.parametrize("finding", FAULTS)
+def test_doctor_names_each_fault_with_its_fix(watched, settings, finding):
+    FAULTS[finding](watched.session(watched.project(git=False)), settings)
+    done = watched.cli("doctor")
+    lines = done.stdout.splitlines()
+    fault = next(number for number, line in enumerate(lines) if line.startswith("FAULT"))
+    assert done.returncode == 1 and finding in lines[fault] + lines[fault + 1] and "→" in lines[fault + 1]
+
+
+def test_a_projects_settings_can_switch_the_hooks_back_on(watched, settings):
+    change(settings, lambda values: values.update(disableAllHooks=True))
+    root = watched.project({".claude/settings.local.json": '{"disableAllHooks": false}'}, git=False)
+    assert watched.cli("doctor", cwd=root).returncode == 0
+
+
+def test_doctor_notices_hook_code_that_records_nothing(watched, monkeypatch):
+    monkeypatch.setattr(hook, "handle", lambda data, environ: "")
+    assert "FAULT  the hook code did not verify" in watched.cli("doctor").stdout
+
+
+def test_doctor_says_which_journals_it_left_unread(watched, monkeypatch):
+    root = watched.session().root
+    watched.session(root)
+    monkeypatch.setattr(storecheck, "BUDGET", 1)
+    assert "1 older journal not verified" in watched.cli("doctor").stdout
+    assert "verifies in 2 journals" in watched.cli("doctor", "--all").stdout
