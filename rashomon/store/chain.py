@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rashomon import files, jsonio
-from rashomon.store.journal import EMPTY, link_of, sum_of
+from rashomon.store.journal import EMPTY, line_of, link_of, sum_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,6 +49,30 @@ def read(path: str, start: int = 0, head: Head = EMPTY) -> Chain:
 
 
 def parse(data: bytes, head: Head = EMPTY) -> Chain:
+    return _parse_intact(data, head) or _parse_naming_faults(data, head)
+
+
+def _parse_intact(data: bytes, head: Head) -> Chain | None:
+    """The usual case, done in bulk: each line is the very one that a hook would write. Else None."""
+    number, link = head
+    bodies = []
+    for line in data.splitlines(keepends=True):
+        number += 1
+        body = line.partition(_BEFORE_RECORD)[2][:-2]
+        summed = sum_of(body)
+        link = link_of(link, number, summed)
+        if line != line_of(link, summed, number, body):
+            return None
+        bodies.append(body)
+    chain = Chain((number, link))
+    try:
+        chain.records = jsonio.loads(b"[%s]" % b",".join(bodies))
+    except ValueError:
+        return None
+    return chain if len(chain.records) == len(bodies) and all(map(_is_record, chain.records)) else None
+
+
+def _parse_naming_faults(data: bytes, head: Head) -> Chain:
     chain = Chain(head)
     emptied: dict[int, int] = {}
     for place, line in enumerate(data.splitlines(), head[0] + 1):
@@ -80,10 +104,14 @@ def _take(chain: Chain, body: bytes, emptied: dict[int, int]) -> bool:
         record = jsonio.loads(body)
     except ValueError:
         return False
-    if not isinstance(record, dict) or "type" not in record:
+    if not _is_record(record):
         return False
     chain.records.append(record)
     for first, last in record.get("emptied", ()):
         for number in [n for n in emptied if first <= n <= last]:
             del emptied[number]
     return True
+
+
+def _is_record(value: object) -> bool:
+    return isinstance(value, dict) and "type" in value
