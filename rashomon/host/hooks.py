@@ -44,8 +44,8 @@ def read_event(data: bytes, environ: Mapping[str, str], at: int) -> Event | None
     event.name, event.payload = name, payload
     event.turn, event.mode = _name(payload, "prompt_id"), _name(payload, "permission_mode")
     event.agent, event.agent_type = _name(payload, "agent_id"), _name(payload, "agent_type")
-    event.cwd, event.transcript = _path(text(payload, "cwd")), _path(text(payload, "transcript_path"))
-    event.project_dir = _path(environ.get("CLAUDE_PROJECT_DIR", ""))
+    event.cwd, event.transcript = absolute_path(text(payload, "cwd")), absolute_path(text(payload, "transcript_path"))
+    event.project_dir = absolute_path(environ.get("CLAUDE_PROJECT_DIR", ""))
     event.version, event.surface = _version(environ.get("AI_AGENT", "")), environ.get("CLAUDE_CODE_ENTRYPOINT", "")[:32]
     if event.kind in (model.CALL, model.RESULT):
         _read_tool_event(event, payload)
@@ -58,6 +58,14 @@ def read_event(data: bytes, environ: Mapping[str, str], at: int) -> Event | None
         # After an error, that field holds the error and not the agent's words.
         event.text = "" if event.aborted else text(payload, "last_assistant_message")
     return event
+
+
+def read_session_id(data: bytes) -> str:
+    """From what the status line's command is given."""
+    try:
+        return _name(jsonio.loads(data), "session_id")
+    except ValueError:
+        return ""
 
 
 def read_prompt(event: Event, prompt: str) -> None:
@@ -104,7 +112,7 @@ def _name(payload: Any, key: str) -> str:
     return text(payload, key)[:_LONGEST_NAME]
 
 
-def _path(path: str) -> str:
+def absolute_path(path: str) -> str:
     return path if path.startswith("/") and _is_path(path) else ""
 
 

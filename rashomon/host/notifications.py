@@ -10,11 +10,11 @@ _EXIT = "exit code "
 def read_notifications(prompt: str) -> list[TaskEnd]:
     ends = []
     for block in prompt.split("<task-notification>")[1:]:
-        status = _inside(block, "status")
+        status = inside(block, "status")
         if not status or status == "running":
             continue  # A monitor's event, which is not its end.
-        end = TaskEnd(_inside(block, "task-id"), _inside(block, "tool-use-id"))
-        end.output_path = _inside(block, "output-file")
+        end = TaskEnd(inside(block, "task-id"), inside(block, "tool-use-id"))
+        end.output_path = inside(block, "output-file")
         end.stopped = status not in ("completed", "failed")
         # The summary quotes the command first, so the last code is the client's.
         summary = block.partition("<summary>")[2].rpartition("</summary>")[0]
@@ -25,5 +25,5 @@ def read_notifications(prompt: str) -> list[TaskEnd]:
     return ends
 
 
-def _inside(block: str, tag: str) -> str:
+def inside(block: str, tag: str) -> str:
     return block.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()[:4096]

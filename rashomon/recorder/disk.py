@@ -82,13 +82,7 @@ class Disk(World):
         return "" if data is None or len(data) > _LARGEST_HASHED else sha256(data)
 
     def whole_output(self, path: str) -> tuple[str, bool] | None:
-        data = files.read(path, 2 * _OUTPUT_END + 1)
-        if data is None:
-            return None
-        cut = len(data) > 2 * _OUTPUT_END
-        if cut:
-            data = data[:_OUTPUT_END] + b"\n" + (files.read(path, _OUTPUT_END, -_OUTPUT_END) or b"")
-        return data.decode("utf-8", "replace"), cut
+        return read_output(path)
 
     def look(self, root: str, mark: str | None, since_ms: int) -> View | None:
         from rashomon.store import trees
@@ -140,3 +134,13 @@ class Disk(World):
         if path not in self._recent:
             self._recent[path] = Recent(path)
         return self._recent[path]
+
+
+def read_output(path: str) -> tuple[str, bool] | None:
+    data = files.read(path, 2 * _OUTPUT_END + 1)
+    if data is None:
+        return None
+    cut = len(data) > 2 * _OUTPUT_END
+    if cut:
+        data = data[:_OUTPUT_END] + b"\n" + (files.read(path, _OUTPUT_END, -_OUTPUT_END) or b"")
+    return data.decode("utf-8", "replace"), cut

@@ -52,6 +52,11 @@ def agent_files(transcript: str) -> dict[str, str]:
     return {path: _agent_of(path) for path in found if _agent_of(path)}
 
 
+def saved_output(transcript: str, path: str) -> str:
+    """Where a long output that the client saved at `path` is now. No other file that a transcript names is opened."""
+    return f"{transcript.removesuffix(_SUFFIX)}/tool-results/{os.path.basename(path)}"
+
+
 def find_transcripts(paths: Iterable[str]) -> list[Transcript]:
     """The sessions in these files and folders, oldest first, and each before its forks."""
     named = (file for path in paths for file in (_files_under(path) if os.path.isdir(path) else [path]))

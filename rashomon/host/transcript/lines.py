@@ -34,7 +34,7 @@ def read_lines(path: str, tally: Tally) -> Iterator[bytes]:
     try:
         if not os.path.isfile(path):  # Opening a FIFO would hang.
             raise FileNotFoundError(path)
-        with open(path, "rb", buffering=_BUFFER) as file:
+        with io.BufferedReader(io.FileIO(path), _BUFFER) as file:
             if file.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff"):
                 yield from _from_utf16(file, tally)
                 return
