@@ -35,6 +35,7 @@ class Format:
         hints: Templates = (),
         progress: Templates = (),
         doubts: Templates = (),
+        coverage: Templates = (),
         open_ended: bool = False,
         adds_up: bool = False,
         closing: bool = True,
@@ -53,6 +54,7 @@ class Format:
             "hint": hints,  # a failure unless a result follows, since a test may log such a line or be retried
         }
         self.doubts = doubts  # a passing summary proves nothing beside such a line
+        self.coverage = coverage  # the end of a coverage report, if its verdict is printed before the summary
         self.open_ended = open_ended
         self.adds_up = adds_up  # a result is printed for each part of the run; otherwise the last is the runner's own
         self.closing = closing  # a failed run never ends with lines that read as a pass
@@ -83,7 +85,7 @@ def summarise(layout: Format, text: str, guessing: bool = False) -> Summary:
     summary.closing = layout.closing and (summary.says == PASS or (summary.says == EMPTY and not layout.adds_up))
     summary.counts = with_sum([passed for _, passed in judged] + [0 if guessing else rest_passed])
     if summary.says == FAIL:
-        _name_failing_files(summary, layout, lines)
+        _name_failing_files(summary, layout, lines, bool(runs))
     return summary
 
 
@@ -133,7 +135,11 @@ def _judge(layout: Format, run: Run) -> tuple[str, int]:
     if "empty" in roles and not passed:
         return EMPTY, 0
     lacks_a_line = layout.roles["required"] and "required" not in roles
-    if not of_tests or lacks_a_line or (counted and not any(hit.counts.keys() - {"failed"} for hit in counted)):
+    if (
+        not of_tests
+        or lacks_a_line
+        or (counted and not any(hit.counts.keys() & {"passed", "total"} for hit in counted))
+    ):
         return "", passed
     return (EMPTY if counted and not passed else PASS), passed
 
@@ -142,7 +148,7 @@ def _sum(name: str, hits: list[Hit]) -> int:
     return sum(hit.counts.get(name, 0) for hit in hits)
 
 
-def _name_failing_files(summary: Summary, layout: Format, lines: Run) -> None:
+def _name_failing_files(summary: Summary, layout: Format, lines: Run, summed_up: bool) -> None:
     naming = [hit for _, hit in lines if hit.file]
     summary.failing_files = tuple(dict.fromkeys(hit.file for hit in naming))
     if layout.roles["required"]:
@@ -150,4 +156,4 @@ def _name_failing_files(summary: Summary, layout: Format, lines: Run) -> None:
     else:
         named, failures = len({hit.line for hit in naming}), [hit for _, hit in lines]
     broken = any(role == "broken" for role, _ in lines)
-    summary.failing_complete = summary.ended and not broken and 0 < _sum("failed", failures) <= named
+    summary.failing_complete = summed_up and not broken and 0 < _sum("failed", failures) <= named

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rashomon.runners.formats import summarise
 from rashomon.runners.runner import FAIL, TEST, Match, Summary
+from rashomon.runners.templates import search
 from rashomon.runners.terminal import plain_end
 
 
@@ -14,6 +15,8 @@ def read(match: Match, text: str) -> Summary:
     summary = summarise(layout, text)
     if layout.refine:
         layout.refine(summary, text, match.arguments)
+    if match.fails_late and layout.coverage and not any(search(line, text) for line in layout.coverage):
+        summary.closing = False  # a missed threshold would stand just above what is in sight
     return _of_the_end_only(summary) if cut else summary
 
 

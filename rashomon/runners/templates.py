@@ -1,7 +1,7 @@
 """Find the lines of a text that fit a template. This stands in for `re`, whose import alone takes 5 ms.
 
-A template is a whole line, with one space for each run of blanks. It matches at the margin only, unless it starts with
-a space. Each gap runs to the first place where the text after it stands:
+A template is a whole line, with one space for each run of blanks. It matches at the margin only; with one leading space
+at any indentation, and with two only when indented. Each gap runs to the first place where the text after it stands:
 
     <any>                                anything, or nothing
     <word>, <file>                       one word; a <file> has an extension and holds a failing test
@@ -42,13 +42,14 @@ def search(template: str, text: str) -> list[Hit]:
     gaps = [(name, after) for name, _, after in (piece.partition(">") for piece in rest)]
     # Looking for the longest fixed word first keeps nearly all of the work inside str.find.
     clue = max(" ".join([first, *(after for _, after in gaps)]).split(), key=len)
+    indentations = (True,) if template.startswith("  ") else (True, False) if template.startswith(" ") else (False,)
     hits = []
     found = text.find(clue)
     while found >= 0:
         start = text.rfind("\n", 0, found) + 1
         end = text.find("\n", found)
         end = len(text) if end < 0 else end
-        if end - start <= LONGEST_LINE and (template[0] == " " or not text[start].isspace()):
+        if end - start <= LONGEST_LINE and text[start].isspace() in indentations:
             hit = Hit(template, start, " ".join(text[start:end].split()))
             if hit.line.startswith(first) and _fill(hit, len(first), gaps):
                 hits.append(hit)

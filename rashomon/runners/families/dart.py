@@ -6,9 +6,9 @@ from rashomon.runners.formats import Format
 from rashomon.runners.runner import BUILD, LINT, TEST, Runner
 
 TEST_OUTPUT = Format(
-    final=("<word> +<passed>: All tests passed!", "<word> +<passed> ~<skipped>: All <any>tests passed!"),
+    final=("<any>+<passed>: All tests passed!", "<any>+<passed> ~<skipped>: All <any>tests passed!"),
     empty=("<word> +0 ~<n>: All tests skipped.", "No tests ran.", "No tests match <any>", "No tests were found."),
-    failed=("<word> +<any>: Some tests failed.",),
+    failed=("<any>+<any>: Some tests failed<any>",),
     hints=("<word> +<any> -<n>: <any> [E]",),
     distinctive=True,
 )

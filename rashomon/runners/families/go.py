@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rashomon.runners.formats import Format
-from rashomon.runners.runner import BUILD, EMPTY, LINT, PASS, TEST, Match, Runner, Summary
+from rashomon.runners.runner import BUILD, EMPTY, FAIL, LINT, PASS, TEST, Match, Runner, Summary
 from rashomon.runners.templates import search
 
 TYPE_CHECKING = False
@@ -38,9 +38,24 @@ def _count_verbose_tests(summary: Summary, text: str, arguments: Arguments) -> N
             summary.says = EMPTY
 
 
+def _read_the_listing(summary: Summary, text: str, arguments: Arguments) -> None:
+    """`gofmt -l` exits 0 either way. It fails by naming a file, and passes by naming none."""
+    if arguments.given("-w") or not arguments.given("-l -d"):
+        return
+    if search("<word>.go", text):
+        summary.says = FAIL
+    elif not text.strip():
+        summary.says, summary.closing, summary.ended = PASS, True, True
+
+
 TEST_OUTPUT = Format(
     results=("ok <word> <n>s", "ok <word> (cached)", "ok <word> <word> coverage: <any> of statements<any>"),
-    empty=("ok <word> <any>[no tests to run]", "? <word> [no test files]", " <word> coverage: 0.0% of statements", "no packages to test"),
+    empty=(
+        "ok <word> <any>[no tests to run]",
+        "? <word> [no test files]",
+        " <word> coverage: 0.0% of statements",
+        "no packages to test",
+    ),
     failed=(
         "FAIL",
         "FAIL <word> <n>s",
@@ -142,7 +157,7 @@ RUNNERS = (
         "go",
         ("gofmt", "gofumpt", "goimports"),
         whole="gofmt -l .",
-        output=Format(failed=FINDINGS, hints=("diff <word>.orig <word>",)),
+        output=Format(failed=FINDINGS, hints=("diff <word>.orig <word>",), refine=_read_the_listing),
         valued="-r -local",
         fixes="-w",
         silent=True,
@@ -153,7 +168,7 @@ RUNNERS = (
         LINT,
         "go",
         ("go fmt", "golangci-lint fmt"),
-        whole="go fmt ./...",
+        whole="gofmt -l .",
         output=Format(failed=FINDINGS),
         everything=EVERY_PACKAGE,
         fixes_unless="-n -d --diff",

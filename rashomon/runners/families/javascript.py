@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 # What c8, nyc and vitest print after a passing summary.
 LOW_COVERAGE = "ERROR: Coverage for <any> does not meet <any>"
+COVERAGE_BORDER = "-<word>|-<any>"
 
 
 def _wait_for_coverage(summary: Summary, text: str, arguments: Arguments) -> None:
@@ -33,8 +34,15 @@ JEST_OUTPUT = Format(
         "Time: <n>s<any>",
     ),
     empty=("No tests found, exiting with code <n>", "No tests found related to files changed <any>"),
+    coverage=(COVERAGE_BORDER, "Lines : <any>"),
     broken=("Jest: <any>threshold<any>", "Jest: Coverage data for <any> was not found."),
-    hints=("FAIL <file>", "FAIL <file> (<any>)", "FAIL <word> <file>", " ● Test suite failed to run", "● Validation Error:"),
+    hints=(
+        "FAIL <file>",
+        "FAIL <file> (<any>)",
+        "FAIL <word> <file>",
+        " ● Test suite failed to run",
+        "● Validation Error:",
+    ),
     distinctive=True,
 )
 VITEST_OUTPUT = Format(
@@ -65,27 +73,29 @@ MOCHA_OUTPUT = Format(
     results=(" <passed> passing (<word>)",),
     empty=("Error: No test files found<any>",),
     broken=(LOW_COVERAGE,),
-    failed=(" <n> failing", " Exception during run: <any>"),
+    failed=("  <n> failing", " Exception during run: <any>"),
     open_ended=True,
     distinctive=True,
 )
 PLAYWRIGHT_OUTPUT = Format(
-    results=(" <passed> passed (<word>)", " <skipped> skipped"),
-    empty=("Error: No tests found<any>",),
-    failed=(" <n> failed", " <n> interrupted", " <n> error<any> not a part of any test<any>"),
-    hints=(" ✘ <n> <any>",),
+    results=(" <passed> passed (<word>)",),
+    empty=("Error: No tests found<any>", "  <n> skipped"),
+    failed=("  <n> failed", "  <n> interrupted", " <n> error<any> not a part of any test<any>"),
+    hints=(" ✘ <n> <any>", "Error: Cannot find module <any>", "SyntaxError: <any>"),
     doubts=(" <n> did not run", "Timed out waiting <any>"),
     open_ended=True,
     refine=_need_the_whole_tally,
 )
 AVA_OUTPUT = Format(
-    results=(" <passed> test<any> passed", " <skipped> test<any> skipped"),
+    results=(" <passed> test<any> passed",),
+    empty=("  <n> test<any> skipped",),
     failed=(" <n> test<any> failed", " <n> uncaught exception<any>", " <n> unhandled rejection<any>", " ✘ <any>"),
     open_ended=True,
     closing=False,
 )
 CYPRESS_OUTPUT = Format(
-    final=(" ✔ All specs passed! <word> <total> <passed> <any>", " ✔ All specs passed! <word> <total> - <any>"),
+    final=(" ✔ All specs passed! <word> <total> <passed> <any>",),
+    empty=(" ✔ All specs passed! <word> <word> - <any>",),
     failed=(" ✖ <n> of <n> failed <any>",),
 )
 

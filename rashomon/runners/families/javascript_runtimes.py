@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rashomon.runners.formats import Format
-from rashomon.runners.runner import BUILD, FAIL, LINT, TEST, Runner, Summary
+from rashomon.runners.runner import BUILD, FAIL, LINT, TEST, Match, Runner, Summary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +29,11 @@ def _name_bun_files(summary: Summary, text: str, arguments: Arguments) -> None:
     summary.failing_complete = summary.ended and bool(files) and "bun test v" in text and "" not in files
 
 
+def _unless_a_workspace_script(match: Match) -> Match | None:
+    """`bun --filter web test` runs that package's script named test."""
+    return None if "--filter" in match.arguments.leading else match
+
+
 NODE_OUTPUT = Format(
     results=tuple(f"{mark} {count}" for mark in NODE_MARKS for count in NODE_COUNTS),
     ends=tuple(f"{mark} duration_ms <n>" for mark in NODE_MARKS),
@@ -47,6 +52,7 @@ BUN_OUTPUT = Format(
     ),
     hints=("(fail) <any>", "# Unhandled error between tests"),
     doubts=("All files | <any>",),  # bun fails a coverage threshold without a word
+    coverage=("All files | <any>",),
     distinctive=True,
     refine=_name_bun_files,
 )
@@ -98,6 +104,7 @@ RUNNERS = (
         no_status="--watch",
         fails_late="--coverage",
         stderr=True,
+        refine=_unless_a_workspace_script,
     ),
     Runner(
         "bun build",

@@ -124,6 +124,7 @@ RUNNERS = (
         BUILD,
         "jvm",
         ("javac",),
+        whole="javac *.java",
         output=Format(failed=("<word>.java:<n>: error: <any>", "<n> error", "<n> errors", "error: <any>")),
         valued="-d -cp -classpath --class-path -sourcepath --release -source -target -encoding --module-path",
         stderr=True,

@@ -21,9 +21,10 @@ COMPILER_ERRORS = (
 
 def _leave_out_skipped(summary: Summary, text: str, arguments: Arguments) -> None:
     """ctest counts a skipped test as passed, and then lists it as not run."""
-    if summary.says == PASS and len(summary.counts) == 1:
-        if len(search(" <n> - <any> (Skipped)", text)) >= summary.counts[0]:
-            summary.says, summary.counts = EMPTY, ()
+    skipped = max(len(search(line, text)) for line in (" <word> Test <any>***Skipped <any>", " <n> - <any> (Skipped)"))
+    if summary.says == PASS and skipped and len(summary.counts) == 1:
+        passed = summary.counts[0] - skipped
+        summary.says, summary.counts = (PASS, (passed, *summary.counts)) if passed > 0 else (EMPTY, ())
 
 
 BUILD_OUTPUT = Format(
@@ -124,6 +125,7 @@ RUNNERS = (
         BUILD,
         "native",
         ("cc", "gcc", "g++", "c++", "clang", "clang++"),
+        whole="cc -fsyntax-only *.c",
         output=Format(failed=COMPILER_ERRORS),
         valued="-o -I -L -D -x -include",
         not_a_run="-E -M -MM",

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from rashomon.runners.formats import Format
-from rashomon.runners.runner import BUILD, LINT, TEST, Match, Runner, strongest
+from rashomon.runners.formats import Format, summarise
+from rashomon.runners.runner import BUILD, EMPTY, LINT, PASS, TEST, Match, Runner, Summary, strongest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.runners.arguments import Arguments
 
 PYTEST_TALLIES = ("<tally> in <n>s", "<tally> in <n>s (<word>)", "=<word> <tally> in <n>s <any>=")
 PYTEST_OUTPUT = Format(
@@ -30,13 +34,14 @@ PYTEST_OUTPUT = Format(
         "(to show a full traceback on KeyboardInterrupt <any>",
         "!<word> _pytest.outcomes.Exit: <any>",
     ),
+    coverage=("TOTAL <any>", "Required test coverage of <any>", "Coverage <word> written to <any>"),
     progress=("=<word> test session starts =<word>",),
     distinctive=True,
 )
 UNITTEST_OUTPUT = Format(
     results=("Ran <total> test<any> in <n>s",),
-    ends=("OK",),
-    final=("OK (<tally>)",),
+    ends=("OK", "OK (expected failures=<n>)"),
+    final=("OK (skipped=<skipped>)", "OK (skipped=<skipped>, expected failures=<n>)"),
     empty=("NO TESTS RAN<any>",),
     failed=("FAILED (failures=<any>)", "FAILED (errors=<any>)", "FAILED (<any>unexpected successes=<n>)"),
     hints=("FAIL: <word> (<word>)<any>", "ERROR: <word> (<word>.<word>)", "<word> (<word>) ... FAIL"),
@@ -50,8 +55,17 @@ SCRIPT_OUTPUT = Format(
     failed=UNITTEST_OUTPUT.roles["failed"],
     hints=("AssertionError<any>",),
 )
+
+
+def _count_the_tests_inside(summary: Summary, text: str, arguments: Arguments) -> None:
+    """tox and nox only know that their commands exited 0."""
+    inside = summarise(PYTEST_OUTPUT, text)
+    summary.counts = inside.counts
+    if summary.says == PASS and inside.says == EMPTY:
+        summary.says, summary.closing = EMPTY, False
+
+
 TOX_OUTPUT = Format(
-    results=PYTEST_TALLIES,
     final=(" congratulations :)<any>",),
     failed=(
         " evaluation failed :(<any>",
@@ -59,7 +73,7 @@ TOX_OUTPUT = Format(
         "<word>: FAIL ✖ in <any>",
         "ERROR: <word>: commands failed",
     ),
-    adds_up=True,
+    refine=_count_the_tests_inside,
 )
 NOX_OUTPUT = Format(
     results=("nox > Session <any> was successful<any>", "nox > Ran <any> sessions<any>"),
@@ -67,6 +81,7 @@ NOX_OUTPUT = Format(
     progress=("nox > Running session <any>",),
     doubts=("nox > Session <any> skipped<any>", "nox > * <any>: skipped<any>"),
     open_ended=True,
+    refine=_count_the_tests_inside,
 )
 
 # What the names of tox environments and nox sessions say about those that run no tests.
@@ -97,7 +112,7 @@ def _only_test_scripts(match: Match) -> Match | None:
     is_test = name.endswith(".py") and (name.startswith("test_") or name.endswith(("_test.py", "_tests.py")))
     if match.arguments.given("-c -m") or not (is_test or name in ("test.py", "tests.py", "runtests.py")):
         return None
-    match.paths = () if name in ("runtests.py", "run_tests.py") else (script,)
+    match.paths = () if name == "runtests.py" else (script,)
     match.status_counts = False  # a file of test functions exits 0 without calling any of them
     return match
 

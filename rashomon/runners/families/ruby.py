@@ -29,7 +29,7 @@ MINITEST_OUTPUT = Format(
 )
 RUBOCOP_OUTPUT = Format(
     final=("<n> <word> inspected, no offenses detected<any>",),
-    doubts=("<n> <word> inspected, <any> corrected<any>",),
+    ends=("<n> <word> inspected, <any> corrected",),  # some offenses may be left
     hints=("<n> <word> inspected, <n> offense<any>",),
 )
 

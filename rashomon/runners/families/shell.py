@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rashomon.runners.formats import Format
-from rashomon.runners.runner import EMPTY, LINT, PASS, TEST, Match, Runner, Summary
+from rashomon.runners.runner import EMPTY, LINT, PASS, TEST, Runner, Summary
 from rashomon.runners.templates import search
 
 TYPE_CHECKING = False
@@ -23,11 +23,6 @@ def _follow_the_plan(summary: Summary, text: str, arguments: Arguments) -> None:
     summary.closing = summary.ended = True
 
 
-def _hooks_may_rewrite(match: Match) -> Match:
-    match.fixes = True
-    return match
-
-
 BATS_OUTPUT = Format(
     final=("<total> test<any>, <failed> <word>", "<total> test<any>, <failed> <word>, <skipped> skipped"),
     failed=("not ok <n> <any>", "# bats warning: Executed <n> instead of expected <n> tests"),
@@ -35,6 +30,7 @@ BATS_OUTPUT = Format(
 )
 PRE_COMMIT_OUTPUT = Format(
     results=("<any>...Passed",),
+    empty=("<any>(no files to check)Skipped",),
     failed=("<any>...Failed", "- files were modified by this hook", "- exit code: <n>", "An error has occurred: <any>"),
     open_ended=True,
     adds_up=True,
@@ -59,6 +55,7 @@ RUNNERS = (
         LINT,
         "shell",
         ("shellcheck",),
+        whole="shellcheck *.sh",
         output=Format(
             failed=(
                 "In <any> line <n>:",
@@ -81,6 +78,5 @@ RUNNERS = (
         operands="filters",
         valued="-c --config --hook-stage --color",
         filters="--files --from-ref --to-ref",
-        refine=_hooks_may_rewrite,
     ),
 )

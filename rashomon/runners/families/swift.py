@@ -24,7 +24,6 @@ XCODE_ACTIONS = {
 }
 
 
-
 def _join_both_frameworks(summary: Summary, text: str, arguments: Arguments) -> None:
     """XCTest repeats its counts for each level of suites. Swift Testing reports after it, and nothing sums them up."""
     tallies = [hit for template in XCTEST_TALLIES for hit in search(template, text)]
