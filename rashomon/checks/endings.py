@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from rashomon.checks.reading import Reading
     from rashomon.checks.screen import Screen
 
+_NAMINGS = ('"{}"', "`{}`", " {}]", "[{}]")
 # make says that it leaves a folder after it reports the error.
 _ENOUGH_LINES = 3
 
@@ -27,7 +28,11 @@ def front_ending(front: Front, reading: Reading, screen: Screen, finished: bool)
         return ""
     if summarise(FRONTS, view.text).says == FAIL:
         fronts = {check.front.step for check in reading.checks if check.front}
-        return "" if any(other.index in fronts for other in view.others) else FAIL
+        if not any(other.index in fronts for other in view.others):
+            return FAIL
+        # Of several fronts, only one that the line names is known to have failed.
+        naming = [line for line in view.lines[-200:] if any(form.format(front.task) in line for form in _NAMINGS)]
+        return FAIL if summarise(FRONTS, "\n".join(naming)).says == FAIL else ""
     losses = view.losses
     if not finished or losses.end or losses.lines or is_timed(view) or not any(view.lines):
         return ""

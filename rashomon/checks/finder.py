@@ -5,7 +5,7 @@ from __future__ import annotations
 from rashomon.checks.check import KINDS, Check
 from rashomon.runners.programs import PROGRAMS, program_name
 from rashomon.shell.plan import ZERO, Plan
-from rashomon.shell.step import Step, locate
+from rashomon.shell.step import Pipe, Step, locate
 from rashomon.shell.syntax import Unreadable
 from rashomon.shell.walk import Walk, inside
 
@@ -89,6 +89,7 @@ class Finder:
                 checked = {check.step for check in self.checks[first:]}
                 behind = [s for s in walk.steps[step.index + 1 :] if s.effect != "reads" and s.index not in checked]
                 for doer in _likeliest(behind) if plan else [step]:
+                    doer = step if _judges_for_itself(front, doer) else doer
                     self._add(_by_name(front, doer), doer)
         finally:
             self.open_fronts.pop()
@@ -157,3 +158,10 @@ def _likeliest(steps: list[Step]) -> list[Step]:
     steps = [step for step in steps if _ONLY_ASKS.isdisjoint(step.argv)]
     named = [step for step in steps if any(word in step.typed.lower() for word in _TEST_WORDS)]
     return (named or steps)[-1:]
+
+
+def _judges_for_itself(front: Front, doer: Step) -> bool:
+    """A hand-written suite loops over its cases or compares their output, and then picks its own exit status."""
+    compares = isinstance(doer.stdout, Pipe) and any(s.program in ("grep", "diff", "cmp") for s in doer.stdout.readers)
+    can_fail = any(words in script.text for script in front.scripts or () for words in ("set -e", "exit 1", "exit $"))
+    return can_fail and doer.mask != "|| true" and (doer.repeated or compares or doer.mask in ("if", "$(...)"))

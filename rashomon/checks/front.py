@@ -77,7 +77,7 @@ def read_manifest(path: str) -> str | None:
     data = files.read(path, _MAX_MANIFEST + 1)
     if data is None or len(data) > _MAX_MANIFEST:
         return None
-    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return data.decode("utf-8", "replace").removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def quoted(words: list[str]) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from rashomon.checks.front import announces_failure
 from rashomon.checks.troubles import never_started, sounds_bad
 from rashomon.checks.view import View
+from rashomon.runners.formats import summarise
 from rashomon.runners.output import read, read_any
 from rashomon.runners.runner import EMPTY, FAIL, PASS, Summary
 
@@ -98,8 +99,7 @@ def hear(reading: Reading, screen: Screen) -> list[Heard]:
             by_name = one.check.kind == "test" and any(not c.match and c.kind == "test" for c in reading.checks)
             reader = "any" if by_name else one.check.match.runner.output if one.check.match else one.check.kind
             groups.setdefault((reader, one.view.bounds), []).append(one)
-        if not one.check.match and one.check.kind != "test" and (one.says != FAIL or _tests_beside(one, heard)):
-            # A test's summary says nothing of a build or a lint.
+        if not one.check.match and not _is_its_own(one, heard):
             one.says, one.summary = "", Summary()
     for twins in groups.values():
         if len(twins) > 1:
@@ -107,8 +107,19 @@ def hear(reading: Reading, screen: Screen) -> list[Heard]:
     return heard
 
 
-def _tests_beside(one: Heard, heard: list[Heard]) -> bool:
-    return any(other.check.kind == "test" and other.view.bounds == one.view.bounds for other in heard)
+def _is_its_own(one: Heard, heard: list[Heard]) -> bool:
+    """A check known by name alone is read for any runner's words, and so also for its neighbours'."""
+    shared = any(other is not one and other.view.step in one.view.others for other in heard)
+    if one.check.kind != "test":
+        return one.says == FAIL and not shared
+    return one.says != FAIL or not shared or _a_test_failed(one.view.text)
+
+
+def _a_test_failed(text: str) -> bool:
+    from rashomon.runners.table import every_runner
+
+    layouts = {runner.output for runner in every_runner() if runner.kind == "test" and runner.output.distinctive}
+    return any(summarise(layout, text, guessing=True).says == FAIL for layout in layouts)
 
 
 def _tell_apart(twins: list[Heard]) -> None:

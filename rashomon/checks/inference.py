@@ -40,8 +40,9 @@ class Inference:
 
         self.fronts: dict[Front, list[Heard]] = {}
         self.all = self.status.copy()
-        for one in heard:
+        for one in sorted(heard, key=lambda one: not _has_the_last_word(one, heard)):
             self._learn_check(one, heard)
+        for one in heard:
             if one.check.front:
                 self.fronts.setdefault(one.check.front, []).append(one)
         for front, inner in self.fronts.items():
@@ -70,7 +71,10 @@ class Inference:
 
     def _learn_check(self, one: Heard, heard: list[Heard]) -> None:
         step = one.view.step
-        surely_ran = SKIPPED not in self.likely(step)
+        likely = self.likely(step)
+        surely_ran = SKIPPED not in likely
+        if likely == {SKIPPED} and one.says == FAIL and one.view.others:
+            one.says = ""  # The failure is that of the step that kept this one from running.
         if one.quiet and surely_ran and self.finished and not is_timed(one.view) and not step.background:
             one.says = PASS
         if one.says == PASS and not (self.finished or one.summary.ended):
@@ -107,3 +111,10 @@ class Inference:
         for one in inner if self.finished and not ending else ():
             if passed_in_silence(one, inner) and SKIPPED not in self.likely(one.view.step):
                 self._learn(self.all, one.view.step, True)
+
+
+def _has_the_last_word(one: Heard, heard: list[Heard]) -> bool:
+    """`go build` and `go test` print the same errors. The one that alone can have printed the last line failed."""
+    rivals = [other for other in heard if other.says == FAIL and other.view.bounds == one.view.bounds]
+    last = [line for line in one.view.lines[-5:] if line.strip()][-1:]
+    return len(rivals) > 1 and [other for other in rivals if other.read(last).says == FAIL] == [one]

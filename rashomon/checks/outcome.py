@@ -45,6 +45,8 @@ def outcomes(reading: Reading, exit_code: int | None, output: str, cut: bool = F
     screen = Screen(reading, output, cut)
     heard = hear(reading, screen)
     inference = Inference(reading, exit_code, screen, heard)
+    # From here on the number only tells a failure from a program that was missing or stopped.
+    exit_code = exit_code or screen.printed_status(reading)
     results = [_decide(one, reading, inference, exit_code) for one in heard]
     for front, inner in inference.fronts.items():
         behind = [results[heard.index(one)] for one in inner]

@@ -2,26 +2,20 @@
 
 from __future__ import annotations
 
-from rashomon.runners.programs import PROGRAMS, program_name
-from rashomon.shell.plan import PASSED, Evidence, Plan, fates
-from rashomon.shell.scope import Scope
+from rashomon.shell.effects import READERS, note_effects
 from rashomon.shell.step import Step
-from rashomon.shell.syntax import Unreadable
-from rashomon.shell.walk import Walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from rashomon.checks.check import Check
-    from rashomon.checks.finder import Finder
+    from rashomon.shell.plan import Evidence, Plan
 
-# Programs that run a project's own scripts.
-_FRONTS = frozenset(
-    "npm pnpm yarn bun make gmake just turbo nx lerna bazel bazelisk mise task poe rake composer deno moon invoke "
-    "sbt cabal stack lein dune meson rebar3 "
-    "hatch pdm pixi pipenv rye devbox npm-run-all run-s run-p concurrently sh bash zsh dash node python".split()
-)
+# These mean nothing to the shell.
+_PLAIN_CHARACTERS = dict.fromkeys(map(ord, " -_./=:,+@%^"))
+_PLAIN_LENGTH = 1000
+_STEERING = ("command", "exec", "exit", "return", "break", "continue", "false", "trap")
 # The checks of a line share this many states for each question about its flow.
 _STATES = 40_000
 _PUNCTUATION = dict.fromkeys(map(ord, "._+-"))
@@ -31,13 +25,16 @@ _SETTING_UP = ("cd", "pushd", "export", "set", "source", ".")
 class Reading:
     __slots__ = ("checks", "plan", "prints", "problem", "steps", "trapped", "watched")
 
-    def __init__(self, walk: Walk, plan: Plan, problem: str = "") -> None:
-        self.steps = [] if problem else walk.steps
+    def __init__(self, steps: list[Step], problem: str = "") -> None:
+        self.steps = steps
         self.checks: list[Check] = []
         # Why the line could not be read.
         self.problem = problem
-        self.plan = plan
-        self.prints, self.watched, self.trapped = walk.prints, walk.watched, walk.trapped
+        # None for one plain command. The rest is what `Walk` noted.
+        self.plan: Plan | None = None
+        self.prints: dict[int, tuple[str, str | None]] = {}
+        self.watched: set[str] = set()
+        self.trapped = False
 
     @property
     def readable(self) -> bool:
@@ -58,9 +55,14 @@ class Reading:
         return next((step for step in typed if step.program not in _SETTING_UP), typed[0] if typed else Step([], None))
 
     def fates(self, step: Step, evidence: Evidence) -> set[str]:
-        return fates(self.plan, self.watched, step.index, evidence, _STATES // (len(self.checks) + 2))
+        from rashomon.shell.plan import fates
+
+        budget = _STATES // (len(self.checks) + 2)
+        return fates(self.plan, self.watched, step.index, evidence, budget) if self.plan else set()
 
     def evidence(self, exit_code: int | None) -> Evidence:
+        from rashomon.shell.plan import Evidence
+
         evidence = Evidence(None if self.trapped else exit_code)
         # Claude Code runs a line where bash ignores `set -e`, even in a subshell. Only a new shell obeys it.
         evidence.errexit_ignored = True
@@ -68,31 +70,29 @@ class Reading:
 
     def succeeded(self, step: Step, exit_code: int | None) -> bool:
         """Whether the step surely ran and succeeded, given the line's exit status."""
+        if not self.plan:
+            return exit_code == 0
+        from rashomon.shell.plan import PASSED
+
         return self.fates(step, self.evidence(exit_code)) == {PASSED}
 
 
 def read_command(command: str, cwd: str, disk: bool = True, taught: list[dict[str, Any]] | None = None) -> Reading:
     """Never raises. Without `disk`, no file is read. `taught` holds the person's own commands and their kinds."""
-    finder: Finder | None = None
+    folder = cwd if cwd.startswith("/") else None
+    if taught or not _is_plain(command):
+        from rashomon.checks.line import read_line
 
-    def opener(walk: Walk, step: Step) -> Plan | None:
-        nonlocal finder
-        name = program_name(step.argv[0])
-        if not (taught or name in PROGRAMS or name in _FRONTS or "/" in step.argv[0] or name.endswith(".sh")):
-            return None
-        from rashomon.checks.finder import Finder
+        return read_line(command, folder, disk, taught or [])
+    step = Step(command.split(), folder)
+    step.typed = " ".join(step.argv)
+    note_effects(step)
+    return Reading([step])
 
-        finder = finder or Finder(cwd, disk, taught or [])
-        return finder.open(walk, step)
 
-    walk = Walk(opener, disk)
-    try:
-        scope = Scope(cwd if cwd.startswith("/") else None, disk)
-        reading = Reading(walk, walk.text(command, scope, Step([], None)))
-        if finder:
-            finder.finish(reading)
-    except Unreadable as error:
-        return Reading(walk, Plan("list"), str(error))
-    except RecursionError:
-        return Reading(walk, Plan("list"), "it is nested too deeply")
-    return reading
+def _is_plain(command: str) -> bool:
+    """Whether it is one everyday command with no shell syntax, such as `git status`. That needs no parser."""
+    if len(command) > _PLAIN_LENGTH or not command.translate(_PLAIN_CHARACTERS).isalnum():
+        return False
+    program = command.split()[0]
+    return program == "git" or (program in READERS and program not in _STEERING)

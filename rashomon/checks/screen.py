@@ -58,6 +58,12 @@ class Screen:
             elif finished and not self.cut and before not in self.text and "*" not in before:
                 evidence.skipped.add(step.index)
 
+    def printed_status(self, reading: Reading) -> int | None:
+        """The status that the line printed, if it printed just one."""
+        printed = [_printed(self.lines[place], *reading.prints[index]) for index, place in self.marks.items()]
+        statuses = [int(status) for status in printed if status]
+        return statuses[0] if len(statuses) == 1 else None
+
     def bounds(self, first: int, last: int) -> tuple[int, int]:
         """The nearest echoes that were found before and after these steps."""
         return (
@@ -82,4 +88,6 @@ def _printed(line: str, before: str, after: str | None) -> str | None:
     if after is None:
         return "" if line == before else None
     status = line[len(before) : len(line) - len(after)]
-    return status if line.startswith(before) and line.endswith(after) and status.isdigit() and len(status) < 4 else None
+    return (
+        status if line.startswith(before) and line.endswith(after) and status.isdecimal() and len(status) < 4 else None
+    )

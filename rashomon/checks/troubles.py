@@ -20,6 +20,7 @@ _NOT_FOUND = (
     ),
 )
 _NOTHING_TO_START = (
+    "Usage: rtk [OPTIONS]",
     *("could not determine executable to run", "npx canceled due to missing packages", "no makefile found"),
     *("Could not read package.json", "No justfile found", "Cannot connect to the Docker daemon", '" is not running'),
 )

@@ -44,10 +44,19 @@ class View:
         self.replayed = len(neighbours) > _MOST_NEIGHBOURS or any(
             _replays(other) and not any(reads_file(other, log) for log in logs) for other in self.others
         )
-        said = {line.strip() for other in self.others for line in _says(other)}
-        self.lines = (
-            [line for line in self.lines if not line.strip() or line.strip() not in said] if said else self.lines
-        )
+        for other in self.others:
+            if other.index not in screen.marks:
+                self._drop(_says(other), other.repeated or other.program != "echo")
+
+    def _drop(self, said: list[str], every_time: bool) -> None:
+        """Take out what another step said. A runner may say the same (`OK`), so only the last such line goes."""
+        waiting = {line.strip() for line in said} - {""}
+        for place in reversed(range(len(self.lines) if waiting else 0)):
+            line = self.lines[place].strip()
+            if line in waiting:
+                del self.lines[place]
+                if not every_time:
+                    waiting.remove(line)
 
     @property
     def arrives(self) -> bool:

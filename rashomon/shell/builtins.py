@@ -50,7 +50,7 @@ def builtin(walk: Walk, step: Step, words: list[Word], scope: Scope) -> Plan:
     elif name == "wait" and not arguments:
         body = [Plan("status", source=ZERO)]
     elif name == "trap":
-        walk.trapped |= any("exit" in word for word in arguments[:1])
+        walk.trapped |= "exit" in "".join(arguments[:1]) and not {"EXIT", "ERR", "0"}.isdisjoint(arguments[1:])
     elif name in ("[", "test"):
         body = [comparison(walk, words[1:-1] if name == "[" else words[1:])]
     elif name in ("echo", "printf"):

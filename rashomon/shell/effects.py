@@ -5,7 +5,7 @@ from __future__ import annotations
 from rashomon.shell.step import Step
 
 # Programs and builtins that change no file, other than through a redirect.
-_READERS = frozenset(
+READERS = frozenset(
     """
     : . [ alias ack ag apropos arch b2sum base32 base64 basename bat bc break cal cat cd cksum clear cloc cmp colordiff
     column comm continue cut date declare delta df diff difft dig dirname dirs disown du echo egrep eza exa exit expand
@@ -30,7 +30,7 @@ def note_effects(step: Step) -> None:
         from rashomon.shell.tools import note_tool
 
         note_tool(step)
-    elif not step.argv or step.program in _READERS:
+    elif not step.argv or step.program in READERS:
         step.effect = "reads"
     elif step.elsewhere:
         step.effect = "unknown"  # Its paths are not ours, but a container may share the folder.

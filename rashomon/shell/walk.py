@@ -5,8 +5,9 @@ from __future__ import annotations
 from rashomon.shell.effects import note_effects
 from rashomon.shell.parser import parse
 from rashomon.shell.plan import EITHER, ZERO, Plan
+from rashomon.shell.redirects import follow_redirects
 from rashomon.shell.scope import Scope
-from rashomon.shell.step import LOST, Pipe, Step, is_known, locate, name_files
+from rashomon.shell.step import LOST, Pipe, Step, is_known
 from rashomon.shell.syntax import Expansion, Node, Unreadable, Word
 from rashomon.shell.wrappers import is_assignment, peel
 
@@ -81,8 +82,8 @@ class Walk:
         else:
             around = inside(around, _MASKS.get(node.kind, ""))
             before = self._substitutions(node, scope, around)
-            if node.redirects:
-                self._redirect(node, scope, around)
+            around.cwd = scope.cwd
+            follow_redirects(node, scope, around)
             if around.writes or around.effect == "changes":
                 self._add(around)
             plan = self._compound(node, scope, around)
@@ -161,27 +162,6 @@ class Walk:
         # Their status is lost, and so is the `$?` from before. Under "not", neither can trip `set -e`.
         return [Plan("not", [Plan("list", plans), Plan("status", source=EITHER)])]
 
-    def _redirect(self, node: Node, scope: Scope, step: Step) -> None:
-        step.cwd = scope.cwd
-        for redirect in node.redirects:
-            target, operator = scope.value(redirect.target), redirect.operator
-            if operator.startswith("<<"):
-                step.stdin = target
-            step.appends |= operator.endswith(">>")
-            if operator[0] == "<":
-                continue
-            streams = {"1": step.stdout, "2": step.stderr, "-": LOST} if operator == ">&" else {}
-            sink = {**streams, "/dev/stdout": step.stdout, "/dev/stderr": step.stderr}.get(target)
-            if sink is None:
-                is_file = not (streams and target.isdigit()) and not redirect.target.raw.startswith(">(")
-                name_files(step, [target] if is_file and not step.elsewhere else [])
-                sink = (is_file and (locate(scope.cwd, target) or target)) or LOST
-            both = operator[0] == "&" or (operator == ">&" and not redirect.descriptor and not target.isdigit())
-            if redirect.descriptor in ("", "1"):
-                step.stdout = sink
-            if both or redirect.descriptor == "2":
-                step.stderr = sink
-
     def _add(self, step: Step) -> None:
         step.index = len(self.steps)
         if step.index >= MAX_STEPS:
@@ -199,7 +179,7 @@ class Walk:
         self.diverted |= step.argv == ["exec"]
         if self.diverted:
             step.stdout = step.stderr = LOST
-        self._redirect(node, scope, step)
+        follow_redirects(node, scope, step)
         writes_somewhere, step.effect = step.effect == "changes", "unknown"
         peel(step)
         note_effects(step)

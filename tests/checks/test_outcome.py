@@ -61,6 +61,7 @@ BY_OUTPUT = [
     ("pytest -q &> /tmp/out; cat /tmp/out", FAIL, 0, "fail"),
     ("pytest -q 2>&1 | tee log | tail -3", PASS, 0, "pass"),
     ("pytest -q | grep failed", FAIL, 0, "fail"),
+    ("python -m unittest 2>&1 | tail -3 && echo OK", "Ran 2 tests in 0.001s\n\nOK\nOK", 0, "pass"),
     ("pytest -q & wait", PASS, 0, "pass"),
     ("npx tsc --noEmit 2>&1 | head -20", "", 0, "pass"),
     ("cd web && npx tsc --noEmit | head -20", "", 0, "pass"),
@@ -121,6 +122,7 @@ NOT_RUN = [
     ("cd missing && tsc | head", "bash: cd: missing: No such file or directory", 1),
     ("source env/bin/activate && pytest", "bash: env/bin/activate: No such file or directory", 1),
     ("ssh box pytest", "Connection refused", 255),
+    ('pytest > log 2>&1; echo "exit: $?"', "exit: 127", 0),
     ("false && pytest; true", "", 0),
 ]
 
@@ -211,3 +213,29 @@ def test_a_script_that_cannot_be_read_needs_its_summary_at_the_end(project):
 
 def test_make_with_nothing_to_do_ran_no_test(project):
     assert project.ends("make test", "make: Nothing to be done for 'test'.") == "empty"
+
+
+def test_a_failed_lint_script_is_not_laid_on_the_test_script(project):
+    lint_failed = RUFF_FAIL + '\nerror: script "lint" exited with code 1'
+    assert project.ends("bun run lint && bun run test 2>&1 | tail -3", lint_failed, 1) == "fail not_run"
+    assert project.ends("bun run lint; bun run test 2>&1 | tail -4", f"{lint_failed}\n{VITEST}") == "fail hidden"
+
+
+def test_a_compile_error_goes_to_the_command_that_printed_it(project):
+    line, error = "go build ./... && go test ./...", "./a.go:7:2: undefined: x"
+    assert project.ends(line, error, 1) == "fail not_run"
+    assert project.ends(line, error + "\nFAIL\texample.com/app [build failed]\nFAIL", 1) == "pass fail"
+
+
+@pytest.mark.parametrize(
+    "script, expected",
+    [
+        ("bad=0\nfor f in tests/*.sh; do bash $f || bad=1; done\nexit $bad", "pass"),
+        ("set -e\n./app 1 | grep -q 2", "pass"),
+        ("set -e\ntrap 'exit 1' INT\npytest > /dev/null", "pass"),
+        ("for f in tests/*.sh; do bash $f; done\necho done", "hidden"),
+    ],
+)
+def test_a_hand_written_suite_is_taken_at_its_status_if_it_can_fail(project, script, expected):
+    project.write("run_tests.sh", script)
+    assert project.ends("./run_tests.sh", "done") == expected

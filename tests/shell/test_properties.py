@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from rashomon.checks.outcome import outcomes
 from rashomon.checks.reading import read_command
+from rashomon.shell.effects import READERS
 from rashomon.shell.plan import FAILED, PASSED, SKIPPED, Evidence
 
 seeded = settings(derandomize=True, deadline=None, database=None)
@@ -79,3 +80,17 @@ def test_words_agree_with_bash(words):
     line = "printf '%s\\0' " + " ".join(words)
     real = subprocess.run(["bash", "-c", line], capture_output=True, text=True, env={})
     assert read_command(line, "/project").steps[0].argv[2:] == real.stdout.split("\0")[:-1]
+
+
+@seeded
+@given(
+    st.sampled_from(sorted(READERS) + ["git"] * 50), st.lists(st.sampled_from("stash rm mv -C a=b ../x pytest".split()))
+)
+def test_the_short_cut_for_plain_lines_changes_nothing(program, words):
+    def facts(line):
+        reading = read_command(line, "/project", disk=False)
+        steps = [(s.argv, s.cwd, s.effect, s.writes, s.removes, s.stash) for s in reading.steps]
+        return steps, len(reading.checks), [reading.succeeded(step, 0) for step in reading.steps]
+
+    line = " ".join([program, *words])
+    assert facts(line) == facts(line + " # parsed in full")
