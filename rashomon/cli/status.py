@@ -71,7 +71,7 @@ def gather(store: Store) -> dict[str, Any]:
 
 def _modes(switches: dict[str, Any]) -> dict[str, bool]:
     """For the project that we are in. Either scope can move a mode away from its default."""
-    project = find_tree(os.getcwd()).project
+    project = find_tree(health.working_folder()).project
     modes = {}
     for mode, (user_key, name, default) in _MODES.items():
         chosen = (switches.get(user_key), config.for_project(switches, name, project))

@@ -75,8 +75,7 @@ def remove(text: str, is_target: Callable[[str], bool], blanks: dict[str, str]) 
 
     def group(item: Item) -> str | None:
         # A group's other members, such as a matcher, mean nothing without an entry.
-        members = Container(item.text) if item.text.startswith("{") else None
-        hooks = members and members.member(host.HOOKS)
+        hooks = item.text.startswith("{") and Container(item.text).member(host.HOOKS)
         return None if hooks and entries(hooks) is None else _prune(item.text, "{", entries)
 
     def event(item: Item) -> str | None:
@@ -91,7 +90,8 @@ def remove(text: str, is_target: Callable[[str], bool], blanks: dict[str, str]) 
 
 def _prune(text: str, bracket: str, rewrite: Callable[[Item], str | None]) -> str | None:
     """The container with each item rewritten, and without those that rewrite to None. None if that emptied it."""
-    if not text.lstrip(SPACE).startswith(bracket):
+    # Each of our entries names us, so most of a large file need not be taken apart.
+    if "rashomon" not in text or not text.lstrip(SPACE).startswith(bracket):
         return text
     container = Container(text)
     kept = []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 
 from rashomon import __version__
 from rashomon.errors import RashomonError
@@ -71,6 +72,8 @@ class Install:
         if self.unreadable:
             return Finding(FAULT, "the settings do not read", self.unreadable)
         if not events and self.plugin:
+            if not shutil.which("python3"):
+                return Finding(FAULT, "the plugin's hooks need python3 on the PATH", "Add it, or run `rashomon watch`.")
             return Finding(OK, "the plugin provides the hooks")
         if not events:
             return Finding(FAULT, f"{NOT_INSTALLED} in {self.settings_path}", RUN_WATCH)
@@ -101,6 +104,13 @@ class Install:
         return Finding(NOTE, f"the installed copy is behind this file ({builds})", RUN_WATCH)
 
 
+def working_folder() -> str:
+    try:
+        return os.getcwd()
+    except OSError:  # It was deleted under the shell.
+        return "/"
+
+
 def version_numbers(version: str) -> list[int]:
     return [int(part) for part in version.split(".") if part.isdigit()]
 
@@ -108,7 +118,7 @@ def version_numbers(version: str) -> list[int]:
 def _switches() -> Iterator[Finding]:
     """The strongest file that sets a switch decides it."""
     undecided = list(host.HOOK_SWITCHES)
-    for path in host.settings_layers(os.environ, os.getcwd()):
+    for path in host.settings_layers(os.environ, working_folder()):
         try:
             values = SettingsFile(path).values
         except RashomonError:

@@ -83,7 +83,8 @@ def borrow(path: str, build: str) -> None:
     """Import from the copy at `path` from now on, if it is this very build, compiled for this interpreter."""
     try:
         info = os.stat(path)
-        if info.st_uid != os.getuid() or info.st_mode & 0o022:
+        # A repository can point RASHOMON_HOME at a copy of its own, but git carries no mode 0600.
+        if info.st_uid != os.getuid() or info.st_mode & 0o077:
             return
         bundle = Bundle(path)
         if bundle.build == build and bundle.has_our_bytecode and is_intact(os.pread(bundle.fd, info.st_size, 0)):

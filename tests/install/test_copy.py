@@ -117,7 +117,7 @@ def test_the_built_file_borrows_bytecode_only_from_a_sound_private_copy_of_its_o
         return installed.cli("status").stdout == "borrowed\n"
 
     assert borrows(same)
-    assert not borrows(same, 0o666)
+    assert not borrows(same, 0o644)
     assert not borrows(same[:-1] + b"\1")
     assert not borrows(another_build())
 

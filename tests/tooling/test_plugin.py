@@ -61,3 +61,10 @@ def test_with_no_python_it_says_so_once(plugin):
 def test_with_its_files_gone_it_blocks_nothing(plugin, clone):
     shutil.rmtree(clone)
     assert plugin.session().stop().reply == {}
+
+
+def test_doctor_accepts_the_plugin_as_long_as_it_has_a_python(plugin):
+    (plugin.home / ".claude").mkdir()
+    (plugin.home / ".claude/settings.json").write_text('{"enabledPlugins": {"rashomon@rashomon": true}}')
+    assert plugin.cli("doctor", env={"PATH": str(plugin.home / "tools")}).returncode == 0
+    assert "FAULT  the plugin's hooks need python3" in plugin.cli("doctor", env={"PATH": "/none"}).stdout
