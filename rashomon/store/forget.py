@@ -1,0 +1,97 @@
+"""Emptying records from a journal. Each line keeps its digest and its link, so the chain stays whole."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from rashomon import files, jsonio, model
+from rashomon.store import chain, journal, sessions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from rashomon.model import Record
+    from rashomon.store.home import Store
+
+    # Whether to forget a record, given also its text as stored.
+    Test = Callable[[Record, bytes], bool]
+
+# What is left of a torn line: it still shows as torn, and holds nothing.
+_TORN = b"{"
+
+
+def empty_session(store: Store, name: str, unwanted: Test) -> int:
+    """Empty the records of a session that are unwanted, or that tell of one that is. Returns how many."""
+    opened = journal.Journal(sessions.path_of(store, name), patience=5.0)
+    try:
+        with open(opened.path, "rb") as file:
+            data = file.read()
+        lines = [(line, chain.split(line)) for line in data.splitlines()]
+        records = {parts[2]: _parsed(parts[3]) for _, parts in lines if parts and parts[3] != chain.EMPTIED}
+        bodies = {parts[2]: parts[3] for _, parts in lines if parts}
+        numbers = _with_dependents(records, {n for n, record in records.items() if unwanted(record, bodies[n])})
+        if not numbers and not any(parts is None and line != _TORN and unwanted({}, line) for line, parts in lines):
+            return 0
+        gap = {"type": "gap", "at": time.time_ns() // 10**6, "reason": "forget", "between_turns": True}
+        last = journal.encode(chain.parse(data).head, {**gap, "emptied": _ranges(numbers)})[1]
+        kept = [_TORN + b"\n" if not parts else _line(line, parts, numbers) for line, parts in lines if line.strip()]
+        # The caches go first: they hold what the journal does, and are made again from it.
+        remove_beside(store, name, (".cache", ".tmp"))
+        files.replace(opened.path, b"".join(kept) + last)
+        return len(numbers)
+    finally:
+        opened.close()
+
+
+def remove_beside(store: Store, name: str, suffixes: tuple[str, ...]) -> None:
+    for other in store.listing("sessions"):
+        if other.startswith(name + ".") and other.endswith(suffixes):
+            files.remove(store.path("sessions", other))
+
+
+def remove_files(store: Store, folder: str, suffix: str, holds: Callable[[bytes], object] | None = None) -> int:
+    """Remove a folder's files of one kind: all of them, or those whose content `holds` finds something in."""
+    paths = [store.path(folder, name) for name in store.listing(folder) if name.endswith(suffix)]
+    doomed = [path for path in paths if holds is None or holds(files.read(path, os.path.getsize(path)) or b"")]
+    for path in doomed:
+        files.remove(path)
+    return len(doomed)
+
+
+def _line(line: bytes, parts: tuple[bytes, bytes, int, bytes], numbers: set[int]) -> bytes:
+    link, summed, number, _ = parts
+    return journal.line_of(link, summed, number, chain.EMPTIED) if number in numbers else line + b"\n"
+
+
+def _parsed(body: bytes) -> Record:
+    try:
+        record = jsonio.loads(body)
+    except ValueError:
+        return {}
+    return record if isinstance(record, dict) else {}
+
+
+def _with_dependents(records: dict[int, Record], numbers: set[int]) -> set[int]:
+    """A call goes with its result and the changes that it made. Gap records stay, as they hold nothing."""
+    calls = {records[n].get("id") for n in numbers if records[n].get("type") in (model.CALL, model.RESULT)} - {None}
+    for number, record in records.items():
+        named = [record.get("id"), record.get("call"), *(change[3] for change in record.get("changes", ()))]
+        if calls.intersection(named):
+            numbers.add(number)
+    numbers = {number for number in numbers if records[number].get("type") != "gap"}
+    # The records that stay still need to say which project they are of.
+    stays = any(n not in numbers and r.get("type") not in ("gap", "session") for n, r in records.items())
+    contexts = [n for n, record in records.items() if record.get("type") == "session"]
+    return numbers - set(contexts[-1:] if stays else ())
+
+
+def _ranges(numbers: set[int]) -> list[list[int]]:
+    ranges: list[list[int]] = []
+    for number in sorted(numbers):
+        if ranges and ranges[-1][1] == number - 1:
+            ranges[-1][1] = number
+        else:
+            ranges.append([number, number])
+    return ranges
