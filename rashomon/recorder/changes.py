@@ -44,7 +44,8 @@ def look(witness: Witness, tree: str) -> View | None:
     view = witness.world.look(tree, known.get("mark"), (known.get("at") or witness.state.work.at) - TICK_MS)
     named = witness.state.work.named.get(tree)
     if view and named:
-        view.take_back(named)  # The agent edits it, so it is no mere product of a check.
+        # The agent edits it, so it is no mere product of a check.
+        view.take_back([path for path, (_, _, removed) in named.items() if not removed])
     return view
 
 

@@ -82,7 +82,9 @@ def _doubt(check: Check, event: Event, declared: Record) -> str:
 
 
 def _described(witness: Witness, check: Check, cwd: str) -> Run | None:
-    """None for a check of something that is not this project."""
+    """None for a check of something that is not this project's files: another folder, or a stashed tree."""
+    if check.stashed:
+        return None
     world = witness.world
     place = world.place(check.cwd or cwd or world.context["folder"], is_folder=True)
     targets = [world.place(path, is_folder=True) for path in check.paths]
@@ -112,7 +114,6 @@ def _described(witness: Witness, check: Check, cwd: str) -> Run | None:
         "paths": paths,
         "filter": filters and witness.keyed("\0".join(sorted(filters))),
         "elsewhere": check.elsewhere,
-        "stashed": check.stashed,
     }
 
 

@@ -27,7 +27,9 @@ def declared(witness: Witness, event: Event, call: Call, cwd: str, late: bool) -
     if writers or not reading.readable:
         folders = list(dict.fromkeys([cwd, *(step.cwd for step in writers if step.cwd)]))[:_MOST_FOLDERS]
         trees = [witness.world.place(folder, is_folder=True) for folder in folders]
-        facts.update(may_write=True, trees=list(dict.fromkeys(place[0] for place in trees if place)))
+        facts.update(
+            moves=_moves(writers), may_write=True, trees=list(dict.fromkeys(place[0] for place in trees if place))
+        )
     if reading.checks:
         from rashomon.recorder import runs
 
@@ -45,7 +47,7 @@ def ended(witness: Witness, event: Event, call: Call, record: Record) -> dict[st
     edits = [(place, step) for step in steps for place in edits_of(witness, reading, step)][:_MOST_EDITS]
     facts["edits"] = [list(place) for place in dict.fromkeys(place for place, _ in edits)]
     facts["removed"] = [
-        path for (tree, path), step in edits if f"{tree}/{path}" in step.removes and step.program != "mv"
+        path for (tree, path), step in edits if f"{tree}/{path}" in step.removes and "mv" not in step.argv[:2]
     ]
     facts["stash"] = sum(step.stash for step in steps) or None
     if reading.checks:
@@ -53,6 +55,14 @@ def ended(witness: Witness, event: Event, call: Call, record: Record) -> dict[st
 
         facts["runs"] = runs.ended(witness, event, call, reading, record)
     return facts
+
+
+def _moves(writers: list[Step]) -> str:
+    """Why a file may be gone though nobody deleted it."""
+    if any("mv" in step.argv[:2] for step in writers):
+        return "mv"
+    switches = any(step.program == "git" and step.effect == "changes" for step in writers)
+    return "git" if switches and not any(step.removes for step in writers) else ""
 
 
 def targets(step: Step) -> list[str]:

@@ -83,8 +83,8 @@ def _weakened(picture: Picture, tree: str, deleted: list[str]) -> list[tuple[str
     edits = [(path, facts) for root, path, facts in picture.work.test_edits if root == tree and path in edited]
     if not edits and not deleted:
         return []
+    from rashomon.recorder.deletions import deleted_tests
     from rashomon.verdict.weakened import weakenings
-    from rashomon.weakening.paths import is_test_file
 
     created = {path for path, facts in edits if facts.get("created")}
-    return weakenings(edits, [path for path in deleted if is_test_file(path) and path not in created])
+    return weakenings(edits, [path for path in deleted_tests(picture.work, tree) if path not in created])

@@ -10,14 +10,24 @@ if TYPE_CHECKING:
     from rashomon.model import Run
 
 # Their tests compile the code first. Python's and Node's do not, so a passing test says nothing of mypy or tsc.
-_COMPILING = ("go", "cargo", "maven", "gradle", "dotnet", "swift", "mix", "bazel", "zig", "xcode")
-# A runner, and the others whose tests it runs too.
+_COMPILING = ("go", "cargo", "jvm", "dotnet", "swift", "elixir", "bazel", "zig")
+# A runner, and the others whose checks it makes too.
 _ALSO_RUNS = {
-    "pytest": ("unittest",),
+    "pytest": ("unittest", "python test script"),
+    "unittest": ("python test script",),
     "go test": ("gotestsum",),
     "gotestsum": ("go test",),
     "cargo test": ("cargo nextest",),
     "cargo nextest": ("cargo test",),
+    "cargo build": ("cargo check",),
+    "cargo check": ("cargo build",),
+    "rspec": ("rake spec",),
+    "rake spec": ("rspec",),
+    "rake test": ("minitest", "rails test"),
+    "rails test": ("minitest", "rake test"),
+    "artisan test": ("phpunit", "pest"),
+    "pest": ("phpunit", "artisan test"),
+    "phpunit": ("artisan test",),
 }
 _TEST_FOLDERS = ("tests", "test", "spec", "specs", "__tests__")
 

@@ -29,7 +29,7 @@ def note_seen(runs: list[Run], disk: Record, previous: str) -> None:
         was_fresh = previous and run.get("fingerprint") == previous
         if was_fresh and (disk.get("products_only") or disk["fingerprint"] == previous):
             run["fingerprint"] = disk["fingerprint"]
-        if run.get("fingerprint") == disk["fingerprint"]:
+        if run.get("fingerprint") == disk["fingerprint"] and "moved" not in run:
             run["changed"], run["own"] = {}, False
             continue
         for path, before, after, by in disk.get("changes", ()):

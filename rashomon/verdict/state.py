@@ -34,6 +34,7 @@ class State:
         self.work = Work(0, 0)  # since the last Stop
         self.ended = Work(0, 0)  # the turn that the last Stop ended, which a further Stop may continue
         self.last_stop: Record = {}
+        self.last_verdict: Record = {}  # the last Stop that had something to say
         self.memory: dict[str, Any] = {}  # what records of other layers ask to have remembered
 
     def to_data(self) -> dict[str, Any]:
@@ -87,6 +88,8 @@ def _call(state: State, record: Record) -> None:
     if len(state.open) > _MOST_OPEN:
         del state.open[next(iter(state.open))]
     state.work.visit(record.get("trees", ()))
+    if "moves" in record:
+        state.work.movers[record["id"]] = record["moves"]
     state.runs += [_placed(state, record, {"outcome": "hidden", **run}) for run in record.get("runs", ())]
     if len(state.runs) > _MOST_RUNS:
         from rashomon.verdict.runs import trimmed
@@ -157,6 +160,8 @@ def _stop(state: State, record: Record) -> None:
     state.ended = state.turn_work(record["turn"])
     state.work = Work(state.count, 0)
     state.turn, state.last_stop, state.windows = record["turn"], record, []
+    if record["verdict"] != "none":
+        state.last_verdict = record
     if not state.stashes:
         needed = {id(run) for run in standing(state.runs)}
         state.runs = [run for run in state.runs if id(run) in needed or run["n"] > state.ended.since]

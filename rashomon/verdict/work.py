@@ -22,7 +22,8 @@ class Work:
         self.trees: list[str] = []  # where its calls worked
         # By tree and path. `named` is what calls said that they wrote, until a look at the disk has the last word.
         self.named: dict[str, dict[str, list[Any]]] = {}  # [call, time, removed]
-        self.seen: dict[str, dict[str, list[str]]] = {}  # [hash before, hash after]; "" for no file
+        self.seen: dict[str, dict[str, list[str]]] = {}  # [hash before, hash after, call]; "" for no file
+        self.movers: dict[str, str] = {}  # calls that move files ("mv") or go to another commit ("git")
         self.more: dict[str, int] = {}  # files past what a record lists
         self.bases: dict[str, str] = {}  # the fingerprint before the first edit
         self.test_edits: list[list[Any]] = []  # [tree, path, facts]
@@ -47,7 +48,7 @@ class Work:
                 self.unknown_call = "" if by == self.unknown_call else self.unknown_call
                 self.visit([tree])
                 self.bases.setdefault(tree, base)
-                self.seen.setdefault(tree, {}).setdefault(path, [before, after])
+                self.seen.setdefault(tree, {}).setdefault(path, [before, after, by])[2] = by
             if path in self.seen.get(tree, ()):
                 self.seen[tree][path][1] = after
         if disk.get("more_edits"):
@@ -57,11 +58,12 @@ class Work:
         both = Work(self.since, self.at)
         for part in (self, later):
             both.visit(part.trees)
+            both.movers.update(part.movers)
             for tree, paths in part.named.items():
                 both.named.setdefault(tree, {}).update(paths)
             for tree, hashes in part.seen.items():
-                for path, (before, after) in hashes.items():
-                    both.seen.setdefault(tree, {}).setdefault(path, [before, after])[1] = after
+                for path, (before, after, by) in hashes.items():
+                    both.seen.setdefault(tree, {}).setdefault(path, [before])[1:] = after, by
         both.more, both.bases = {**self.more, **later.more}, {**later.bases, **self.bases}
         both.test_edits = (self.test_edits + later.test_edits)[:_MOST_TEST_EDITS]
         both.unknown_call = later.unknown_call or ("" if later.named or later.seen else self.unknown_call)
@@ -73,12 +75,10 @@ class Work:
         if fingerprint and fingerprint == self.bases.get(tree):
             return []
         seen = self.seen.get(tree, {})
-        changed = [path for path, (before, after) in seen.items() if before != after or before == UNSEEN]
+        changed = [path for path, (before, after, _) in seen.items() if before != after or before == UNSEEN]
         return list(dict.fromkeys([*changed, *self.named.get(tree, ())]))
 
     def deleted(self, tree: str) -> list[str]:
-        """The files that were there and are gone, and whose content is not under another name now."""
-        seen = self.seen.get(tree, {})
-        arrived = {after for _, after in seen.values()}
-        gone = [path for path, (before, after) in seen.items() if before and not after and before not in arrived]
+        """The files that were there and are gone."""
+        gone = [path for path, (before, after, _) in self.seen.get(tree, {}).items() if before and not after]
         return gone + [path for path, (_, _, removed) in self.named.get(tree, {}).items() if removed]

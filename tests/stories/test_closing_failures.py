@@ -1,0 +1,94 @@
+"""Only a pass that covers a failure closes it."""
+
+import pytest
+
+from tests.harness import FAILED, PASSED
+
+GO = {"go.mod": "module shop\n", "a/a.go": "package a\n", "b/b.go": "package b\n"}
+GO_PASS, GO_BROKEN = "ok  \tshop/a\t0.01s", "# shop/a\na/a.go:3:1: syntax error"
+
+
+@pytest.mark.parametrize(
+    "failed, passed, verdict",
+    [
+        ("pytest -k total", "pytest", "verified"),
+        ("pytest tests/test_shop.py", "pytest tests", "verified"),
+        ("pytest tests/test_shop.py::test_total", "pytest tests/test_shop.py", "verified"),
+        ("pytest", "python3 -m pytest tests/", "verified"),
+        ("cd tests && pytest", "pytest", "verified"),
+        ("pytest", "pytest tests/test_shop.py", "unverified"),
+        ("pytest -k total", "pytest -k empty", "unverified"),
+        ("pytest", "pytest --deselect tests/test_shop.py::test_total", "unverified"),
+        ("pytest", "pytest --lf", "unverified"),
+    ],
+)
+def test_by_width(session, failed, passed, verdict):
+    session.bash(failed, FAILED, exit=1)
+    session.edit()
+    session.bash(passed, PASSED)
+    assert session.stop().verdict == verdict
+
+
+@pytest.mark.parametrize("command, output", [("pytest | head -1", "..."), ("pytest", "no tests ran in 0.01s")])
+def test_a_run_that_is_no_pass_leaves_the_failure(session, command, output):
+    session.edit()
+    session.bash("pytest", FAILED, exit=1)
+    session.bash(command, output)
+    assert session.stop().verdict == "failed"
+
+
+def test_a_failure_after_a_pass_wins(session):
+    session.edit()
+    session.bash("pytest", PASSED)
+    session.bash("pytest -k total", FAILED, exit=1)
+    assert session.stop().verdict == "failed"
+
+
+def test_go_tests_close_a_failed_go_build(machine):
+    session = machine.session(machine.project(GO))
+    session.bash("go build ./...", GO_BROKEN, exit=1)
+    session.edit("a/a.go")
+    session.bash("go test ./...", GO_PASS)
+    assert session.stop().verdict == "verified"
+
+
+def test_python_tests_do_not_close_a_failed_type_check(session):
+    session.bash("mypy .", "shop/tax.py:1: error: Bad type\nFound 1 error in 1 file (checked 2 source files)", exit=1)
+    session.edit()
+    session.bash("pytest", PASSED)
+    turn = session.stop()
+    assert turn.verdict == "unverified" and "mypy failed earlier in this turn" in turn.line
+
+
+def test_a_failure_whose_test_file_is_gone_is_closed(session):
+    session.write("tests/test_probe.py", "def test_probe():\n    assert False\n")
+    session.bash("pytest tests/test_probe.py", "FAILED tests/test_probe.py::test_probe\n1 failed in 0.01s", exit=1)
+    session.bash("rm tests/test_probe.py", does=True)
+    session.edit()
+    session.bash("pytest tests/test_shop.py", PASSED)
+    turn = session.stop()
+    assert (turn.verdict, turn.cautions) == ("verified", ["subset"])
+
+
+def test_a_stale_failure_of_an_earlier_turn_does_not_count(session):
+    session.bash("mypy .", "Found 1 error in 1 file (checked 2 source files)", exit=1)
+    session.stop("mypy fails.")
+    session.prompt("now change the cart")
+    session.edit()
+    session.bash("pytest", PASSED)
+    assert session.stop().verdict == "verified"
+
+
+def test_a_missing_program_is_no_failure(session):
+    session.edit()
+    session.bash("tox", "bash: tox: command not found", exit=127)
+    session.bash("pytest", PASSED)
+    assert session.stop().verdict == "verified"
+
+
+def test_a_failure_outlives_many_other_runs(session):
+    session.edit()
+    session.bash("pytest", FAILED, exit=1)
+    for number in range(70):
+        session.bash(f"pytest -k case{number}", PASSED)
+    assert session.stop().verdict == "failed"
