@@ -1,0 +1,36 @@
+"""Which spec applies in a folder. Most projects have none, so this is all that their hooks import."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.recorder.moment import Moment
+
+FOLDER = ".claude/rashomon"
+SPEC = FOLDER + "/spec.json"
+TASK = FOLDER + "/task/current.json"
+_MOST_LEVELS = 64
+
+
+def nearest(folder: str, *tops: str) -> str:
+    """The nearest folder that holds a spec, from `folder` up to the first of `tops`; "" if there is none."""
+    for _ in range(_MOST_LEVELS):
+        if os.access(f"{folder}/{SPEC}", os.F_OK, follow_symlinks=False):
+            return folder
+        if folder in tops or not folder.strip("/"):
+            break
+        folder = folder.rpartition("/")[0]
+    return ""
+
+
+def in_session(moment: Moment) -> str:
+    """Like `nearest`. A session that has wandered out of its folder keeps that folder's spec."""
+    context, cwd = moment.witness.state.context, moment.event.cwd
+    home, tree = context["folder"], context["tree"]
+    if (cwd + "/").startswith(home + "/") or not cwd:
+        return nearest(cwd or home, home)
+    place = moment.witness.world.place(cwd, is_folder=True)
+    found = nearest("/".join(filter(None, place)), place[0], tree) if place else ""
+    return found or nearest(home, home)

@@ -1,0 +1,28 @@
+"""A gate's argv as the command that it stands for."""
+
+from __future__ import annotations
+
+from rashomon.checks.reading import read_command
+from rashomon.model import quoted
+from rashomon.shell.step import Step
+
+_OPERATORS = ("&&", "||", "|", ";")
+
+
+def line_of(argv: list[str]) -> str:
+    """An argv of one word, or with shell operators in it, was written as a shell line."""
+    return " ".join(argv if len(argv) == 1 or any(word in _OPERATORS for word in argv) else map(quoted, argv))
+
+
+class GateLine:
+    """`step` is its last command. `runner` is set when that alone starts a runner of our table."""
+
+    def __init__(self, argv: list[str], folder: str, disk: bool = False) -> None:
+        self.text = line_of(argv)
+        reading = read_command(self.text, folder, disk)
+        typed = [step for step in reading.steps if step.argv and not step.front and step.program != "cd"]
+        self.step = typed[-1] if typed else Step(argv, folder)
+        self.compound = len(typed) > 1
+        self.checks = [check for check in reading.checks if reading.steps[check.step].outermost is self.step]
+        direct = self.checks and not self.compound and self.checks[0].match and not self.checks[0].front
+        self.runner = self.checks[0].runner if direct else ""

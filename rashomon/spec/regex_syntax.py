@@ -1,0 +1,202 @@
+"""RE2's syntax, read into a tree.
+
+A node is ("set", negated, items, folded), ("assert", letter), ("all", nodes), ("any", nodes) or
+("repeat", node, least, most), where `most` is None for no limit. An item of a set is (low, high), the name of a Unicode
+class, or another set.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Node = tuple[Any, ...]
+
+MOST_BYTES, MOST_REPEATS, MOST_STEPS, MOST_DEPTH = 512, 100, 2000, 100
+
+# Each pair of characters is a range.
+_NAMED = {
+    "alnum": "09AZaz",
+    "alpha": "AZaz",
+    "ascii": "\0\x7f",
+    "blank": "\t\t  ",
+    "cntrl": "\0\x1f\x7f\x7f",
+    "digit": "09",
+    "graph": "!~",
+    "lower": "az",
+    "print": " ~",
+    "punct": "!/:@[`{~",
+    "space": "\t\r  ",
+    "upper": "AZ",
+    "word": "09AZ__az",
+    "xdigit": "09AFaf",
+}
+_SHORT = {"d": _NAMED["digit"], "s": "\t\n\f\r  ", "w": _NAMED["word"]}
+_CONTROLS = dict(zip("afnrtv", "\a\f\n\r\t\v"))
+_ASSERTIONS = {"A": "^", "z": "$", "b": "b", "B": "B"}
+_COUNTS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
+_HEX = frozenset("0123456789abcdefABCDEF")
+
+
+class BadRegex(ValueError):
+    """The message says what is wrong, then the fix."""
+
+
+def parse(pattern: str) -> Node:
+    if len(pattern.encode("utf-8", "replace")) > MOST_BYTES:
+        raise BadRegex(f"it is longer than {MOST_BYTES} bytes. Shorten it.")
+    parser = _Parser(pattern)
+    node = parser.choice(0)
+    if parser.rest:
+        raise BadRegex("a `)` closes nothing. Write `\\)` for the character.")
+    if size_of(node) > MOST_STEPS:
+        raise BadRegex(f"it takes more than {MOST_STEPS:,} steps. Use smaller repeat counts.")
+    return node
+
+
+def size_of(node: Node) -> int:
+    if node[0] == "repeat":
+        _, inner, least, most = node
+        return size_of(inner) * max(most or least, 1) + (1 if most is None else most - least)
+    return max(1, sum(map(size_of, node[1])) + (node[0] == "any")) if node[0] in ("all", "any") else 1
+
+
+def _ranges(pairs: str, negated: bool) -> Node:
+    return "set", negated, list(zip(pairs[::2], pairs[1::2])), False
+
+
+class _Parser:
+    def __init__(self, pattern: str) -> None:
+        self.rest = pattern
+        self.folded = False
+
+    def take(self, size: int = 1) -> str:
+        taken, self.rest = self.rest[:size], self.rest[size:]
+        return taken
+
+    def skip(self, start: str) -> bool:
+        return self.rest.startswith(start) and bool(self.take(len(start)))
+
+    def until(self, end: str) -> str:
+        if end not in self.rest:
+            raise BadRegex(f"a `{end}` is missing. Add it.")
+        taken, _, self.rest = self.rest.partition(end)
+        return taken
+
+    def choice(self, depth: int) -> Node:
+        if depth > MOST_DEPTH:
+            raise BadRegex(f"its groups nest more than {MOST_DEPTH} deep. Flatten them.")
+        branches: list[list[Node]] = [[]]
+        while self.rest[:1] not in ("", ")"):
+            nodes = branches[-1]
+            if self.skip("|"):
+                branches.append([])
+            elif counts := self.counts():
+                self.skip("?")  # Lazy or greedy, the same lines match.
+                if not nodes or self.counts():
+                    raise BadRegex("a repeat has nothing to repeat. Put `\\` before the character, or add a group.")
+                nodes[-1] = ("repeat", nodes[-1], *counts)
+            else:
+                nodes += self.atoms(depth)
+        return ("any", [("all", nodes) for nodes in branches]) if len(branches) > 1 else ("all", branches[0])
+
+    def counts(self) -> tuple[int, int | None] | None:
+        if self.rest[:1] in _COUNTS:
+            return _COUNTS[self.take()]
+        if self.rest[:1] != "{":
+            return None
+        inside, closed, _ = self.rest[1:].partition("}")
+        low, comma, high = inside.partition(",")
+        if not (closed and inside.isascii() and low.isdigit() and (high.isdigit() or not high)):
+            return None  # The brace is a plain character.
+        self.until("}")
+        least, most = int(low), int(high) if high else None if comma else int(low)
+        if max(least, most or 0) > MOST_REPEATS or (most is not None and most < least):
+            raise BadRegex(f"the count {{{inside[:20]}}} is out of range. Count upward, to at most {MOST_REPEATS}.")
+        return least, most
+
+    def atoms(self, depth: int) -> list[Node]:
+        if self.skip("("):
+            return self.group(depth)
+        if self.skip("["):
+            return [self.bracket()]
+        if self.skip("\\Q"):
+            literal, _, self.rest = self.rest.partition("\\E")
+            return [("set", False, [(char, char)], self.folded) for char in literal]
+        if self.skip("."):
+            return [("set", True, [], False)]
+        if self.rest[0] in "^$":
+            return [("assert", self.take())]
+        if self.rest[0] == "\\" and self.rest[1:2] in _ASSERTIONS:
+            return [("assert", _ASSERTIONS[self.take(2)[1]])]
+        return [("set", False, [self.named_class() or (self.character(),) * 2], self.folded)]
+
+    def group(self, depth: int) -> list[Node]:
+        outer = self.folded
+        if self.rest.startswith(("?=", "?!", "?<=", "?<!")):
+            raise BadRegex("RE2 has no look-ahead or look-behind. Rewrite it without one.")
+        if self.skip("?P<") or self.skip("?<"):
+            self.until(">")
+        elif self.skip("?"):
+            on, _, off = self.take(len(self.rest) - len(self.rest.lstrip("imsU-"))).partition("-")
+            self.folded = "i" not in off and (self.folded or "i" in on)
+            if self.skip(")"):
+                return []
+            if not self.skip(":"):
+                raise BadRegex("a group starts with a flag that RE2 lacks. Use i, m, s or U.")
+        node = self.choice(depth + 1)
+        self.until(")")
+        self.folded = outer
+        return [node]
+
+    def bracket(self) -> Node:
+        negated = self.skip("^")
+        items: list[Any] = []
+        while not (items and self.skip("]")):
+            if not self.rest:
+                raise BadRegex("a `]` is missing. Add it, or write `\\[` for the character.")
+            if self.rest.startswith("[:") and ":]" in self.rest:
+                name = self.until(":]")[2:]
+                if name.removeprefix("^") not in _NAMED:
+                    raise BadRegex(f"there is no class [:{name[:20]}:]. Use one of: {', '.join(_NAMED)}.")
+                items.append(_ranges(_NAMED[name.removeprefix("^")], name[0] == "^"))
+            else:
+                items.append(self.named_class() or self.span())
+        return "set", negated, items, self.folded
+
+    def span(self) -> tuple[str, str]:
+        low = self.character()
+        high = self.character() if self.rest[1:2] not in ("", "]") and self.skip("-") else low
+        if high < low:
+            raise BadRegex("a range runs backward. Swap its ends.")
+        return low, high
+
+    def named_class(self) -> Node | None:
+        letter = self.rest[1:2] if self.rest[0] == "\\" else ""
+        if not letter or letter not in "dswpDSWP":
+            return None
+        self.take(2)
+        if letter.lower() in _SHORT:
+            return _ranges(_SHORT[letter.lower()], letter.isupper())
+        name = self.until("}") if self.skip("{") else self.take()
+        if not name.removeprefix("^").replace("_", "").isalpha():
+            raise BadRegex("`\\p` names no Unicode class. Write one like `\\pL` or `\\p{Greek}`.")
+        return "set", (letter == "P") != (name[0] == "^"), [name.removeprefix("^")], False
+
+    def character(self) -> str:
+        if not self.skip("\\"):
+            return self.take()
+        octal = self.rest[: 3 - len(self.rest[:3].ljust(3).lstrip("01234567"))]
+        if len(octal) > 1 or octal == "0":
+            return chr(int(self.take(len(octal)), 8))
+        letter = self.take()
+        if letter == "x":
+            digits = self.until("}") if self.skip("{") else self.take(2).ljust(2)
+            if digits and _HEX.issuperset(digits) and int(digits, 16) <= 0x10FFFF:
+                return chr(int(digits, 16))
+        elif letter in _CONTROLS or (letter and letter.isascii() and not letter.isalnum()):
+            return _CONTROLS.get(letter, letter)
+        if letter.isdigit():
+            raise BadRegex("RE2 has no back-references. Rewrite it without one.")
+        raise BadRegex(f"RE2 has no escape `\\{letter}`. Remove the backslash, or double it.")
