@@ -33,9 +33,8 @@ def build_session(records: Iterable[Record], faults: Sequence[str] = ()) -> Sess
             reader.take({"type": "gap", "at": reader.at, "reason": "damaged", "detail": "a record could not be read"})
     reader.finish()
     calls = list(reader.calls.values())
-    for turn in reader.turns:
-        if faults:
-            turns.doubt(turn, "the journal's hash chain is broken")
+    turns.mark_outlived_passes(reader.turns)
+    _doubt_verdicts(reader, bool(faults))
     return {
         **{name: reader.context.get(name, "") for name in ("session", "project", "transcript", "version")},
         "began": reader.began,
@@ -98,9 +97,12 @@ class _Reader:
             "tool": record.get("tool", ""),
             "ended": "",
         }
-        for name in ("program", "path", "hosts"):
-            if name in record:
-                call[name] = record[name]
+        if "arguments" in record:
+            call["program"] = record.get("program", "")
+        elif "path" in record:
+            call["path"] = record["path"]
+        if "hosts" in record:
+            call["hosts"] = record["hosts"]
         self.turn["calls"] += 1
         if call["agent"]:
             self.agent(record)
@@ -145,6 +147,16 @@ _TAKERS = {
     model.STOP: _Reader.stop,
     "gap": _Reader.gap,
 }
+
+
+def _doubt_verdicts(reader: _Reader, broken: bool) -> None:
+    reasons = {gap["reason"] for gap in reader.gaps}
+    for turn in reader.turns:
+        passes = [check.get("call") for check in turn["checks"] if check["outcome"] == "pass" and check["fresh"]]
+        if broken or "damaged" in reasons:
+            turns.doubt(turn, "the journal is damaged")
+        elif "emptied" in reasons and not all(call in reader.calls for call in passes):
+            turns.doubt(turn, "the record of its check was forgotten")
 
 
 def _subagents(calls: list[Record], types: dict[str, str]) -> list[Record]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rashomon.report.marks import settle_freshness
+from rashomon.report.marks import CHANGES, settle_freshness
 from rashomon.verdict.line import NOT_VERIFIED
 
 TYPE_CHECKING = False
@@ -43,6 +43,20 @@ def _add(turns: list[Record], turn: Record) -> None:
     settle_freshness(turn["marks"], turn["checks"])
     turn.update(n=len(turns) + 1, account=None)
     turns.append(turn)
+
+
+def mark_outlived_passes(turns: list[Record]) -> None:
+    """A pass that held at its own turn's end is stale too, once a later turn changes files and runs nothing."""
+    passes: list[Record] = []
+    for turn in turns:
+        checks = [mark for mark in turn["marks"] if mark.get("kind") in ("test", "build")]
+        if checks:
+            passes = [check for check in checks if check["outcome"] == "pass" and check["fresh"]]
+        elif turn["verdict"] in ("unverified", OPEN):
+            changed = {mark["tree"]: mark["path"] for mark in reversed(turn["marks"]) if mark["mark"] in CHANGES}
+            for check in passes:
+                if check["tree"] in changed and "stale_by" not in check:
+                    check.update(stale_by=changed[check["tree"]], stale_in=turn["n"])
 
 
 def doubt(turn: Record, why: str) -> None:

@@ -36,6 +36,8 @@ GAPS = {
     "cap": "a session was removed to keep the store under its size cap",
 }
 CLAIMS = {"done": "done", "tests_pass": "tests pass", "admits_failure": "admits a failure"}
+# In the line for a claim that is not backed, these words follow the claim.
+CLAIM_ENDS = "; the record shows "
 _NO_LINE = {
     "none": "No code was edited, and no test or build ran.",
     OPEN: "This turn has no recorded end, so it has no verdict.",
@@ -60,11 +62,25 @@ def span(ms: int) -> str:
     return f"{minutes} min" if minutes else f"{seconds} s"
 
 
+def verdict(turn: Record) -> str:
+    return str(VERDICTS.get(turn["verdict"], turn["verdict"]))
+
+
 def finding(turn: Record) -> str:
     """A turn's line without its opening, for where the verdict stands beside it."""
     line: str = turn["line"] or _NO_LINE.get(turn["verdict"], "")
     opening = next((start for start in (VERIFIED + " - ", NOT_VERIFIED, "rashomon: ") if line.startswith(start)), "")
     return line[len(opening) :]
+
+
+def activity(session: Record) -> list[tuple[int, str]]:
+    """How much a session did, as numbers with their nouns."""
+    turns = session["turns"]
+    edited = {path for turn in turns for path in turn["edited"]}
+    files = max([len(edited), *(turn["edited_count"] for turn in turns)])
+    runs = sum(sum(outcomes.values()) for outcomes in session["runs"].values())
+    counted = ((len(turns), "turn"), (session["tool_calls"], "tool call"), (files, "edited file"), (runs, "check"))
+    return [(number, noun + "s" * (number != 1)) for number, noun in counted]
 
 
 def agent_name(agent: str) -> str:
@@ -75,13 +91,17 @@ def state_of(mark: Record) -> str:
     """A mark's kind; for a check its outcome, where a pass that no longer counts is "stale"."""
     if mark["mark"] != "check":
         return str(mark["mark"])
-    return "stale" if mark["outcome"] == "pass" and not mark["fresh"] else str(mark["outcome"])
+    return "stale" if mark["outcome"] == "pass" and "stale_by" in mark else str(mark["outcome"])
+
+
+def gap_reason(gap: Record) -> str:
+    return str(GAPS.get(gap["reason"], gap["reason"]))
 
 
 def happened(mark: Record) -> tuple[str, str]:
     """What a mark says, and a remark on it or ""."""
     if mark["mark"] == "gap":
-        return "gap in the record", GAPS.get(mark["reason"], mark["reason"])
+        return "gap in the record", gap_reason(mark)
     if mark["mark"] == "foreign":
         return f"{mark['path']} changed", "not by this session's calls"
     if mark["mark"] == "edit":
@@ -92,16 +112,17 @@ def happened(mark: Record) -> tuple[str, str]:
 
 def _remark(check: Record) -> str:
     if state_of(check) == "stale":
-        return f"{check['stale_by'] or 'files'} changed after it began"
+        later = f", in turn {check['stale_in']}" if "stale_in" in check else ""
+        return f"{check['stale_by'] or 'files'} changed after it{later}"
     if check.get("hidden_by"):
         return f"by {check['hidden_by']}"
-    tests = count(check["passed"], "test") if check["outcome"] == "pass" and "passed" in check else ""
-    return ", ".join(filter(None, [tests, "read from its output" * (check.get("source") == "output")]))
+    remarks = [count(check["passed"], "test")] if check["outcome"] == "pass" and "passed" in check else []
+    return ", ".join(remarks + ["read from its output"] * (check.get("source") == "output"))
 
 
 def evidence(turn: Record) -> str:
     """The record's side of a turn's line, without the claim."""
-    return finding(turn).split("; the record shows ", 1)[-1] if turn["unbacked"] else finding(turn)
+    return finding(turn).split(CLAIM_ENDS, 1)[-1] if turn["unbacked"] else finding(turn)
 
 
 def shortened(message: str, limit: int) -> str:
@@ -111,4 +132,4 @@ def shortened(message: str, limit: int) -> str:
 
 
 def spent(usage: Record | None) -> str:
-    return str(usage["text"]) if usage else ""
+    return str(usage["price"]) if usage else ""

@@ -94,6 +94,7 @@ summary::before { content: ""; width: 7px; height: 7px; margin-right: 2px; borde
 [open] > summary::before { transform: translateY(-2px) rotate(45deg); }
 summary b { font-weight: 600; }
 .facts { margin-left: auto; }
+.fact { margin-bottom: 8px; padding: 11px 16px 11px 35px; }
 .turn:target { border-color: var(--link); }
 .sides { display: grid; grid-template-columns: 2fr 3fr; border-top: 1px solid var(--line); }
 .sides > div { min-width: 0; padding: 14px 16px; }

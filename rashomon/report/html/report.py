@@ -1,0 +1,78 @@
+"""One session's page: where it stands, its timeline, its turns, and the rest of the record."""
+
+from __future__ import annotations
+
+from rashomon.model import count
+from rashomon.report import blocks, listings, turns, words
+from rashomon.report.html.page import badge, esc, figures, page, section
+from rashomon.report.html.timeline import timeline
+from rashomon.report.html.turns import turn_card
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.model import Record
+    from rashomon.report.blocks import Block
+    from rashomon.report.session import Session
+
+_ANCHOR = "turn"
+_MOST_OPEN = 5
+_MOST_FAILED_CALLS = 100
+
+
+def session_page(session: Session, more: list[Block]) -> str:
+    """`more` are blocks to show after the usual ones."""
+    last = turns.deciding(session["turns"])
+    record = [*blocks.record(session), *more]
+    failed = blocks.failed_calls(session)
+    record[record.index(failed)] = failed + listings.call_lines(session, session["failed_calls"][-_MOST_FAILED_CALLS:])
+    body = [
+        _header(session, last),
+        *map(_alert, blocks.damage(session)),
+        section("Timeline", timeline(session, _ANCHOR)),
+        section("Turns, newest first", _turns(session["turns"], last)),
+        section("The record", "".join(map(_block, record))),
+    ]
+    standing = f"{words.verdict(last)} · " if last else ""
+    return page(f"{standing}rashomon report {session['session']}", "\n".join(body))
+
+
+def _header(session: Session, last: Record | None) -> str:
+    about = [session["project"].rpartition("/")[2], words.when(session["began"]) if session["began"] else ""]
+    about.append("names and messages redacted" if session.get("redacted") else "")
+    numbers: list[tuple[object, str]] = [(f"{number:,}", noun) for number, noun in words.activity(session)]
+    numbers.append((words.span(session["ended"] - session["began"]), "start to end"))
+    if session.get("usage"):
+        numbers.append((words.spent(session["usage"]), "in tokens"))
+    finding = words.finding(last) if last else "No turn is on the record."
+    if last and last["unbacked"]:
+        finding = finding.capitalize()[:1] + finding[1:]
+    place = esc(" · ".join(filter(None, about)))
+    return (
+        f'<header><div class="masthead"><b>rashomon</b><span class="quiet">{place}</span>'
+        f'<code class="quiet facts">{esc(session["session"])}</code></div>'
+        f"{badge(last['verdict']) if last else ''}<h1>{esc(finding)}</h1>{figures(numbers)}</header>"
+    )
+
+
+def _alert(block: Block) -> str:
+    items = "".join(f"<li>{esc(line)}</li>" for line in block[1:])
+    return f'<div class="alert warn"><b>{esc(block[0].capitalize())}</b><ul>{items}</ul></div>' if block else ""
+
+
+def _turns(all_turns: list[Record], last: Record | None) -> str:
+    """The turn that decides is open, and so are the latest whose claims were not backed."""
+    unbacked = [turn["n"] for turn in all_turns if turn["unbacked"]]
+    opened = unbacked[-_MOST_OPEN:]
+    cards = "".join(turn_card(turn, _ANCHOR, turn is last or turn["n"] in opened) for turn in reversed(all_turns))
+    if len(unbacked) <= _MOST_OPEN:
+        return cards
+    return f'<p class="quiet">{count(len(unbacked), "turn")} made a claim that the record does not back.</p>{cards}'
+
+
+def _block(block: Block) -> str:
+    if len(block) < 2:
+        return f'<p class="card fact">{esc(block[0])}</p>' if block else ""
+    lines = "".join(f"<li>{esc(line, 2000)}</li>" for line in block[1:])
+    return (
+        f'<details class="card"><summary>{esc(block[0].rstrip(":"))}</summary><ul class="lines">{lines}</ul></details>'
+    )

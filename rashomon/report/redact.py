@@ -1,0 +1,64 @@
+"""A session's model with its paths, hosts, messages and note text hidden, so that every view hides the same."""
+
+from __future__ import annotations
+
+from rashomon.model import count
+from rashomon.report import words
+from rashomon.verdict.line import NOT_VERIFIED, VERIFIED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from rashomon.model import Record
+    from rashomon.report.session import Session
+
+HIDDEN = "[redacted]"
+# The fields to hide, wherever they stand. A name becomes a short keyed digest: the same file keeps the same one.
+_NAMES = {
+    **dict.fromkeys(("project", "transcript", "tree", "dir", "path", "edited", "stale_by"), "path"),
+    **dict.fromkeys(("host", "hosts"), "host"),
+}
+_TEXTS = ("account", "text", "command")
+# These hold a program's name, which is a file's when it is a script.
+_PROGRAMS = ("program", "runner", "label")
+
+
+def redacted(session: Session, keyed: Callable[[str], str]) -> Session:
+    def alias(kind: str, name: str) -> str:
+        # A call has a file's whole path, and a turn the part inside the project.
+        return f"{kind}-{keyed(name.removeprefix(session['project'] + '/'))[:6]}" if name else name
+
+    def hide(value: Any, field: str) -> Any:
+        if isinstance(value, dict):
+            # A label may name a script or a target of the project's own.
+            inner = {**value, "label": value["runner"]} if "label" in value and "runner" in value else value
+            return {key: hide(item, key) for key, item in inner.items()}
+        if isinstance(value, list):
+            return [hide(item, field) for item in value]
+        if not isinstance(value, str):
+            return value
+        if field in _PROGRAMS and ("/" in value or "." in value):
+            return alias("path", value)
+        return alias(_NAMES[field], value) if field in _NAMES else HIDDEN if field in _TEXTS and value else value
+
+    hidden: Session = {**hide(session, ""), "redacted": True}
+    for turn in hidden["turns"]:
+        if turn["line"] and "doubt" not in turn:
+            turn["line"] = _line(turn)
+    return hidden
+
+
+def _line(turn: Record) -> str:
+    """The recorded line has names inside its sentences, so this one is made again from the turn's facts."""
+    facts = [f"{count(turn['edited_count'], 'file')} edited"]
+    checks = {(check.get("label") or check["runner"]): check for check in turn["checks"]}
+    for label, check in checks.items():
+        when = "on the files as they are now" if check["fresh"] else "before the files last changed"
+        facts.append(f"{label} {words.OUTCOMES.get(check['outcome'], check['outcome'])} {when}")
+    cautions = f" Caution: {', '.join(turn['cautions']).replace('_', ' ')}." if turn["cautions"] else ""
+    opening = VERIFIED + " - " if turn["verdict"] == "verified" else NOT_VERIFIED
+    if turn["unbacked"]:
+        opening = "".join(turn["line"].partition(words.CLAIM_ENDS)[:2])
+    return f"{opening}{'; '.join(facts if checks else [*facts, 'no test or build run'])}.{cautions}"
