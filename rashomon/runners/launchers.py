@@ -12,7 +12,7 @@ VALUED = {
     "php": ("-d", "-c"),
 }
 # After one of these the interpreter runs no script.
-OWN_MODES = ("-c", "-e", "-p", "--eval", "--test", "--check", "-l", "-")
+OWN_MODES = {"python": ("-c", "-"), "node": ("-c", "-e", "-p", "--eval", "--test", "--check"), "php": ("-l", "-r")}
 
 
 def launched(argv: list[str]) -> list[str]:
@@ -25,7 +25,7 @@ def launched(argv: list[str]) -> list[str]:
         flag = argv[index]
         if name == "python" and flag.startswith("-m") and len(flag) > 2:
             return [flag[2:], *argv[index + 1 :]]
-        if flag in OWN_MODES and flag not in VALUED[name]:
+        if flag in OWN_MODES.get(name, ()):
             return argv
         index += 2 if flag in VALUED[name] else 1
     if index >= len(argv):

@@ -42,6 +42,8 @@ def search(template: str, text: str) -> list[Hit]:
     gaps = [(name, after) for name, _, after in (piece.partition(">") for piece in rest)]
     # Looking for the longest fixed word first keeps nearly all of the work inside str.find.
     clue = max(" ".join([first, *(after for _, after in gaps)]).split(), key=len)
+    if len(clue) < 3 and f" {clue} " in template:
+        clue = f" {clue} "  # a bare `in` stands inside too many words
     indentations = (True,) if template.startswith("  ") else (True, False) if template.startswith(" ") else (False,)
     hits = []
     found = text.find(clue)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 # Only the end of longer output is read, as that is where runners sum up.
-MOST_CHARACTERS = 1_000_000
-MOST_LINES = 20_000
-MOST_ESCAPES = 200_000
+MOST_CHARACTERS = 500_000
+MOST_LINES = 10_000
+MOST_ESCAPES = 100_000
 
 
 def plain_end(text: str) -> tuple[str, bool]:

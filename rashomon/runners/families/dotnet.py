@@ -6,7 +6,13 @@ from rashomon.runners.formats import Format
 from rashomon.runners.runner import BUILD, LINT, TEST, Match, Runner
 
 VALUED = "-c --configuration -f --framework -r --runtime -v --verbosity -o --output -a --arch --os"
-BUILD_ERRORS = ("<any>: error <word>: <any>", "<any> : error : <any>", "Build FAILED.", "Build failed with <any>")
+ERROR_CODES = ("CS", "FS", "BC", "CA", "IDE", "MSB", "NU", "NETSDK")
+BUILD_ERRORS = (
+    *(f"<any>: error {code}<n>: <any>" for code in ERROR_CODES),
+    "<any> : error : <any>",
+    "Build FAILED.",
+    "Build failed with <any>",
+)
 
 TEST_OUTPUT = Format(
     results=("<word>! - <tally>, Duration: <any>", "Test summary: <tally>, duration: <any>", "Test Run Successful."),
@@ -59,7 +65,7 @@ RUNNERS = (
         "dotnet",
         ("dotnet format",),
         whole="dotnet format --verify-no-changes",
-        output=Format(failed=BUILD_ERRORS),
+        output=Format(failed=("<any>: error <word>: <any>",)),
         operands="other",
         fixes_unless="--verify-no-changes",
         silent=True,

@@ -30,6 +30,7 @@ TEST_OUTPUT = Format(
     failed=ERRORS,
     broken=("Coverage test failed, threshold not met:", "ERROR! Test suite aborted after successful execution <any>"),
     hints=(" <n>) test <any> (<word>)",),
+    distinctive=True,
     refine=_doubt_an_umbrella,
 )
 

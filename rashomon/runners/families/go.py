@@ -49,7 +49,7 @@ def _read_the_listing(summary: Summary, text: str, arguments: Arguments) -> None
 
 
 TEST_OUTPUT = Format(
-    results=("ok <word> <n>s", "ok <word> (cached)", "ok <word> <word> coverage: <any> of statements<any>"),
+    results=("ok <word> <n>s", "ok <word> (cached)", "ok <word> <word> coverage: <any>"),
     empty=(
         "ok <word> <any>[no tests to run]",
         "? <word> [no test files]",

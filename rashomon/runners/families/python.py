@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rashomon.runners.arguments import Arguments
 
-PYTEST_TALLIES = ("<tally> in <n>s", "<tally> in <n>s (<word>)", "=<word> <tally> in <n>s <any>=")
+PYTEST_TALLIES = ("<tally> in <n>s", "<tally> in <n>s (<word>)", "=<any> <tally> in <n>s <any>=")
 PYTEST_OUTPUT = Format(
     final=(*PYTEST_TALLIES, "=<word> <tally> in <n> seconds <any>="),
     empty=("no tests ran in <n>s", "=<word> no tests ran in <n>s <any>="),
@@ -73,6 +73,7 @@ TOX_OUTPUT = Format(
         "<word>: FAIL ✖ in <any>",
         "ERROR: <word>: commands failed",
     ),
+    distinctive=True,
     refine=_count_the_tests_inside,
 )
 NOX_OUTPUT = Format(
@@ -117,7 +118,11 @@ def _only_test_scripts(match: Match) -> Match | None:
     return match
 
 
-def _with_start_folder(match: Match) -> Match:
+def _with_dotted_names(match: Match) -> Match:
+    """`tests.test_calc.CalcTest` selects tests, but it is no path."""
+    names = tuple(word for word in match.paths if "/" not in word and not word.endswith(".py"))
+    match.filters += names
+    match.paths = tuple(word for word in match.paths if "/" in word or word.endswith(".py"))
     match.paths += tuple(folder for folder in match.arguments.values("-s --start-directory") if folder != ".")
     return match
 
@@ -155,7 +160,7 @@ RUNNERS = (
         filters="-k -p --pattern",
         clusters=True,
         stderr=True,
-        refine=_with_start_folder,
+        refine=_with_dotted_names,
     ),
     Runner(
         "django test",
@@ -168,6 +173,7 @@ RUNNERS = (
         optional="--parallel",
         filters="-k -p --pattern --tag --exclude-tag",
         stderr=True,
+        refine=_with_dotted_names,
     ),
     Runner(
         "python test script",

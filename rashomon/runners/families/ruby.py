@@ -21,7 +21,8 @@ RSPEC_OUTPUT = Format(
 MINITEST_OUTPUT = Format(
     final=(
         "<total> <word>, <n> assertions, <failed> failures, <failed> errors, <skipped> skips",
-        "<total> tests, <n> assertions, <failed> failures, <failed> errors, <skipped> pendings, <skipped> omissions, <any>",
+        "<total> tests, <n> assertions, <failed> failures, <failed> errors, <skipped> pendings, "
+        "<skipped> omissions, <any>",
     ),
     broken=(*LOW_COVERAGE, "rake aborted!", "Interrupted. Exiting..."),
     hints=(" <n>) Failure:", " <n>) Error:"),

@@ -13,7 +13,9 @@ VALUED = "-F --features -j --jobs --target --target-dir --profile --color --mess
 TARGETS = "-p --package --exclude --bin --test --example --bench"
 TARGET_SWITCHES = "--lib --bins --doc --examples --benches"
 DIRECTORY = "--manifest-path -C"
-NO_BUILD = ("error: could not compile <any>", "error[E<n>]: <any>", "error: failed to run custom build command <any>")
+# Only a hint, since a passing test of compile errors prints it too.
+COMPILE_ERROR = "error[E<n>]: <any>"
+NO_BUILD = ("error: could not compile <any>", "error: failed to run custom build command <any>")
 
 
 def _doubt_a_run_that_goes_on(summary: Summary, text: str, arguments: Arguments) -> None:
@@ -31,7 +33,7 @@ TEST_OUTPUT = Format(
         "error: doctest failed, to rerun pass <any>",
         "error: <n> <word> failed:",
     ),
-    hints=("test <any> ... FAILED", " process didn't exit successfully: <any>"),
+    hints=(COMPILE_ERROR, "test <any> ... FAILED", " process didn't exit successfully: <any>"),
     progress=("running <n> test<any>",),
     open_ended=True,
     adds_up=True,
@@ -41,10 +43,15 @@ TEST_OUTPUT = Format(
 NEXTEST_OUTPUT = Format(
     final=(" Summary [<any>] <word> <word> run: <tally>",),
     failed=(*NO_BUILD, "error: test run failed"),
-    hints=(" FAIL [<any>s] <any>",),
+    hints=(
+        COMPILE_ERROR,
+        " FAIL [<any>s] <any>",
+    ),
     distinctive=True,
 )
-BUILD_OUTPUT = Format(final=(" Finished <any> target(s) in <any>",), failed=NO_BUILD, hints=("error: <any>",))
+BUILD_OUTPUT = Format(
+    final=(" Finished <any> target(s) in <any>",), failed=NO_BUILD, hints=(COMPILE_ERROR, "error: <any>")
+)
 
 RUNNERS = (
     Runner(
