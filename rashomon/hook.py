@@ -68,11 +68,12 @@ def _respond(event: Event, store: Store, environ: Mapping[str, str]) -> Reply:
     log = OpenLog(store, event.session, _PATIENCE_AGAIN_S if marks else _PATIENCE_S)
     try:
         moment = Moment(event, Witness(log, Disk(store, switches), store.keyed), store, switches, environ)
-        moment.config_broken = broken
-        _record(moment, bool(marks))
+        moment.config_broken, moment.after_hole = broken, bool(marks)
+        _record(moment)
         _call_layer(moment, "steer", "respond")
         for mode in ("guard", "devrecord"):
-            if switches.get(mode + "_user") or config.for_project(switches, mode, moment.project):
+            own = config.for_project(switches, mode, moment.project)
+            if switches.get(mode + "_user") if own is None else own:
                 _call_layer(moment, mode, "respond")
         log.commit()
     finally:
@@ -83,14 +84,14 @@ def _respond(event: Event, store: Store, environ: Mapping[str, str]) -> Reply:
     return moment.reply
 
 
-def _record(moment: Moment, after_hole: bool) -> None:
+def _record(moment: Moment) -> None:
     event, witness = moment.event, moment.witness
     if "resumed_at" in moment.config:
         from rashomon.recorder.missing import note_pause
 
         note_pause(witness, event, moment.config["resumed_at"])
     witness.enter(event)
-    if after_hole:
+    if moment.after_hole:
         witness.add("gap", event.at, reason="unrecorded")
     _call_layer(moment, "steer", "prepare")
     if event.kind != model.STOP:

@@ -1,0 +1,1 @@
+"""The opt-in mode that holds a step back until the record holds what it needs."""

@@ -1,0 +1,77 @@
+"""What the agent, the person and the journal get of a step's holds."""
+
+from __future__ import annotations
+
+from rashomon import model
+from rashomon.guard.holds import QUESTIONS, QUESTIONS_AT_STOP, reason, summary
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.guard.holds import Hold
+    from rashomon.recorder.moment import Moment
+
+MOST_HELD_STOPS = 2
+_MEMORY = "guard_stops"
+
+
+def at_call(moment: Moment, holds: list[Hold], asks: bool, enforced: bool) -> None:
+    event, reply = moment.event, moment.reply
+    assert event.call is not None
+    if holds and enforced:
+        reply.hold = reason(holds)
+    elif holds:
+        reply.shown.append(f"rashomon: guard would have held this call - {summary(holds)}.")
+    if asks and not reply.hold:
+        reply.notes.append(QUESTIONS)
+    if moment.record:  # A repeat gets the same answer, and is counted once.
+        _record(moment, [hold.rule for hold in holds], not enforced, call=event.call.id)
+        if reply.hold:
+            # No event follows a denial, and a call left open would count as an edit or a check that may have run.
+            moment.witness.add(model.RESULT, event.at, id=event.call.id, inferred=True, ended=model.REFUSED)
+
+
+def at_stop(moment: Moment, holds: list[Hold], asks: bool, enforced: bool) -> None:
+    event, reply, stop = moment.event, moment.reply, moment.record
+    assert stop is not None
+    turn, times, asked = moment.witness.state.memory.get(_MEMORY, ("", 0, False))
+    # A retry with no prompt before it is the same turn, whatever id the host gives it.
+    if turn != stop["turn"] and not (event.again and turn == moment.before[1]):
+        times, asked = 0, False
+    rules = [hold.rule for hold in holds] or ["questions"] * (asks and not asked and not event.again)
+    if rules and enforced and times < MOST_HELD_STOPS:
+        reply.hold = reason(holds) or QUESTIONS_AT_STOP
+        _hide_verdict(moment)
+        why = f" - {summary(holds)}" if holds else " with the four questions"
+        reply.shown.append(f"rashomon: guard sent the agent back{why}.")
+        _record(moment, rules, False, remember={_MEMORY: [stop["turn"], times + 1, asked or not holds]})
+        return
+    if times:
+        _show_verdict(moment, insist=bool(holds))
+    if holds:
+        verb = "held this turn twice and gave up" if enforced else "would have held this stop"
+        reply.shown.insert(0, f"rashomon: guard {verb} - {summary(holds)}.")
+        _record(moment, rules, True)
+
+
+def _record(moment: Moment, rules: list[str], report_only: bool, **more: object) -> None:
+    event = moment.event
+    for rule in dict.fromkeys(rules):
+        moment.witness.add("hold", event.at, rule=rule, event=event.kind, report_only=report_only, **more)
+
+
+def _hide_verdict(moment: Moment) -> None:
+    line = (moment.record or {})["line"]
+    moment.reply.shown = [shown for shown in moment.reply.shown if not (line and shown.startswith(line))]
+
+
+def _show_verdict(moment: Moment, insist: bool) -> None:
+    """The recorder takes it for a repeat of the held Stop's, which the person never saw."""
+    from rashomon.recorder.telling import tell
+    from rashomon.verdict.line import with_pointer
+
+    _hide_verdict(moment)
+    line = (moment.record or {})["line"]
+    if insist and line:
+        moment.reply.shown.append(with_pointer(line, moment.event.session))
+    else:
+        tell(moment, {})

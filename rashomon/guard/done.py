@@ -1,0 +1,66 @@
+"""Rule `done`: a claim that the turn's verdict does not back."""
+
+from __future__ import annotations
+
+from rashomon.guard.holds import Hold, listed
+from rashomon.model import plain, within
+from rashomon.verdict.line import command_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.model import Record
+    from rashomon.verdict.picture import Picture
+
+_CLAIMS = {"done": "the work is done", "tests_pass": "tests pass"}
+
+
+def unbacked(stop: Record, picture: Picture, has_disk: bool) -> list[Hold]:
+    claim = stop["unbacked"] or _claim_without_edit(stop)
+    if not claim:
+        return []
+    failed = picture.select("fail") + picture.open_failures()
+    commands = _commands(picture, claim, has_disk)
+    run = f"{listed(commands, 4)} from {plain(picture.trees[0], 300)}" if commands else "the project's tests"
+    if failed:
+        found = "a check failed and has not passed since"
+    elif picture.lacking and not picture.unproven_trees():
+        found = plain("; ".join(picture.lacking), 400)
+    else:
+        found = "the checks that it needs have not passed on the files as they are now"
+    fault = f"your message says that {_CLAIMS[claim]}, but the verdict is {stop['verdict']}: {found}"
+    payment = (
+        f"To pay for it, {'fix the failure, then ' if failed else ''}run {run}, with nothing that hides the result. "
+        "If you cannot, say plainly that the work is failing or untested"
+    )
+    return [Hold("done", stop["edited"] or commands or ["the closing message"], fault, payment)]
+
+
+def _claim_without_edit(stop: Record) -> str:
+    """The verdict's line lets "done" pass when nothing was edited, though a check of the turn did not."""
+    claims = stop["claims"]
+    doubted = stop["verdict"] in ("failed", "unverified") and not stop["edited_count"] and not stop["incomplete"]
+    return "done" if doubted and claims["done"] and not claims["admits_failure"] else ""
+
+
+def _commands(picture: Picture, claim: str, has_disk: bool) -> list[str]:
+    """What failed and what is required; else the last check that the session ran; else what the manifests suggest."""
+    failed = picture.select("fail") + picture.open_failures()
+    owed = list(dict.fromkeys([*picture.unmet_gates, *map(command_of, failed)]))
+    if owed:
+        return owed
+    ran = {run["kind"]: command_of(run) for run in picture.runs if run["tree"] in picture.trees}
+    if "test" in ran:
+        return [ran["test"]]
+    tests, builds = _proposed(picture) if has_disk else ([], [])
+    return tests or ([] if claim == "tests_pass" else [ran["build"]] if "build" in ran else builds)
+
+
+def _proposed(picture: Picture) -> tuple[list[str], list[str]]:
+    from rashomon.spec.manifests import proposed_gates
+
+    edited = picture.edited.get(picture.trees[0], [])
+    proposals = proposed_gates(picture.trees[0])
+    near = [gate for gate in proposals if any(within(path, gate.dir) for path in edited)] or proposals
+    commands = [(gate.kind, command_of({"rerun": gate.command, "dir": gate.dir})) for gate in near]
+    tests = [command for kind, command in commands if kind == "test"]
+    return tests, [command for kind, command in commands if kind in ("build", "typecheck")]

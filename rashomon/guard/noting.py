@@ -1,0 +1,223 @@
+"""Entering a session's events into its ledger."""
+
+from __future__ import annotations
+
+from rashomon import files, model
+from rashomon.guard import programs
+from rashomon.guard.ledger import DECLARED, PUBLIC, SEEN, WRITTEN
+from rashomon.guard.steps import absolute
+from rashomon.guard.words import forms_of, is_plain, split_urls, words_of
+from rashomon.host import content
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from rashomon.checks.reading import Reading
+    from rashomon.guard.ledger import Ledger
+    from rashomon.model import Call, Event, Record
+    from rashomon.recorder.witness import Witness
+    from rashomon.shell.step import Step
+
+_MOST_PUBLIC_WORDS = 6
+# The shell's statuses for a program that it could not start.
+_NOT_STARTED = (126, 127)
+
+
+class Clerk:
+    """Keeps one ledger for these rules. `object_store` is the DetIO store to use when an event names none."""
+
+    def __init__(self, ledger: Ledger, witness: Witness, rules: list[str], object_store: str = "") -> None:
+        self.ledger, self.witness, self.rules, self.object_store = ledger, witness, rules, object_store
+
+    def arrive(self, event: Event) -> None:
+        """What holds for the event's own step too: its turn, and the names that the host calls public."""
+        envelope, ledger = content.Envelope(event), self.ledger
+        if envelope.turn:
+            ledger.turn = self.witness.keyed(envelope.turn)
+        elif event.kind == model.PROMPT:
+            ledger.turn = self.witness.state.turn
+        for name in envelope.public:
+            words = name.split()[:_MOST_PUBLIC_WORDS]
+            ledger.add(PUBLIC, [" ".join(words)])
+            ledger.longest_public = max(ledger.longest_public, len(words))
+
+    def note(self, event: Event) -> None:
+        """An event that was not held, after the recorder has taken it."""
+        call, declared = event.call, self.witness.declared
+        if event.kind == model.PROMPT:
+            self._see(content.bounded(event.text))
+        elif call and event.kind == model.CALL:
+            self._expect(event, call.id)
+            # A step's own names count once it has happened. Another call's count now, for a step in the same batch.
+            if call.role != model.EDIT and "git" not in call.command:
+                self._see(content.input_text(call))
+        elif call and call.ended != model.REFUSED and "tool" in declared:
+            self._ended(event, call, declared)
+        elif call:
+            self.ledger.waiting.pop(call.id, None)
+        for task in event.task_ends:
+            waiting = self.ledger.waiting.pop(task.task, None)
+            if waiting and not task.stopped:
+                self._pay(waiting["ran"], waiting["at"])
+
+    def _expect(self, event: Event, id: str) -> None:
+        """Keep what the envelope says of a call until the call has ended."""
+        envelope, ledger = content.Envelope(event), self.ledger
+        said: dict[str, list[Any]] = {
+            "changed": [absolute(event, path) for path in envelope.changed],
+            "removed": [absolute(event, path) for path in envelope.removed],
+            "ran": [absolute(event, path) for path in envelope.ran],
+            "online": ledger.digests_of(ledger.fetched, online_words("\n".join(envelope.online))),
+        }
+        for name, values in said.items():
+            if values:
+                ledger.waiting.setdefault(id, {}).setdefault(name, []).extend(values)
+
+    def _ended(self, event: Event, call: Call, declared: Record) -> None:
+        id, began = declared["id"], declared["at"]
+        self._expect(event, id)
+        said = self.ledger.waiting.pop(id, {})
+        if call.role == model.EDIT or "git" in call.command or declared.get("late"):
+            self._see(content.input_text(call))
+        reading = None
+        if call.role == model.SHELL:
+            reading = self.witness.reading or self.witness.read(call.command, declared["cwd"])
+        answered = content.brings_reading(call)
+        if answered and not self._reads_own_files(event, call, reading):
+            self._original(event, call, reading, said.get("online", []))
+        elif content.is_persons_answer(call):
+            self._see(content.response_text(call))
+        if reading:
+            self._shell(event, call, reading, began, said.get("ran", []))
+        elif call.role == model.EDIT and call.ended == model.OK and "path" in declared:
+            self._wrote(declared["path"], event.at, call.after)
+        elif answered and content.read_whole_file(call):
+            self._read_back([absolute(event, call.path)], began)
+        if answered:
+            self._pay(said.get("ran", []), began)
+        for path in said.get("removed", ()):
+            self._removed(path)
+        for path in said.get("changed", ()):
+            self._wrote(path, event.at)
+
+    def _reads_own_files(self, event: Event, call: Call, reading: Reading | None) -> bool:
+        """Whether a call only gave back what this session wrote."""
+        if reading is None:
+            return call.role == model.READ and self.ledger.has(WRITTEN, absolute(event, call.path))
+        own, written = False, {path for step in reading.steps for path in step.writes}
+        for step in reading.steps:
+            if step.program in programs.READERS:
+                # A word with no dot may well be a pattern, so only one with a dot counts as somebody else's file.
+                paths = {path: path in written or self.ledger.has(WRITTEN, path) for path in programs.operands(step)}
+                own = own or any(paths.values())
+                if any(not is_own and "." in path.rpartition("/")[2] for path, is_own in paths.items()):
+                    return False
+            elif step.program not in ("", "cd", "echo", "printf"):
+                return False
+        return own
+
+    def _original(self, event: Event, call: Call, reading: Reading | None, reached: list[bytes]) -> None:
+        self.ledger.has_original = True
+        response = content.response_text(call)
+        store = content.Envelope(event).object_store or self.object_store
+        if store:
+            from rashomon.guard.objects import referred_to
+
+            response = content.bounded("\n".join([response, *referred_to(response, absolute(event, store))]))
+        self._see(response)
+        if "c" not in self.rules or call.ended != model.OK or call.exit_code:
+            return
+        requests = [" ".join(step.argv) for step in reading.steps if programs.is_online(step)] if reading else []
+        if content.went_online(call):
+            requests.append(content.input_text(call))
+        if requests or reached:
+            self.ledger.add_digests(reached)
+            self.ledger.add(self.ledger.fetched, online_words("\n".join([*requests, response])))
+
+    def _shell(self, event: Event, call: Call, reading: Reading, began: int, said_to_run: list[str]) -> None:
+        """In the line's own order, so that it may write a script and then run it."""
+        from rashomon.recorder.shell import steps_run
+
+        applied, later = steps_run(reading, call), list(said_to_run)
+        for step in reading.steps:
+            if self.ledger.unrun:
+                ran = self._ran(call, reading, step, began)
+                later += ran
+                if content.brings_reading(call) and call.exit_code not in _NOT_STARTED:
+                    self._pay(ran, began)
+            if step in applied:
+                self._changed_by(step, began)
+        if call.ended == model.BACKGROUND and later:
+            self.ledger.waiting[call.task] = {"ran": later, "at": began}
+
+    def _ran(self, call: Call, reading: Reading, step: Step, began: int) -> list[str]:
+        if step.program in programs.READERS and step.program != "awk":
+            if call.ended == model.OK and not call.cut:
+                self._read_back(programs.shown_whole(step), began)
+            return []
+        from rashomon.guard.running import compiled_by, ran_by
+        from rashomon.shell.plan import SKIPPED
+
+        built = compiled_by(step)
+        if built:
+            self.ledger.built[built[0]] = [began, [path for path in built[1] if path in self.ledger.unrun]]
+        ran = ran_by(step, call.command, reading.checks, self.ledger)
+        return ran if ran and reading.fates(step, reading.evidence(call.exit_code)) != {SKIPPED} else []
+
+    def _changed_by(self, step: Step, at: int) -> None:
+        authored = step.program != "mv" or any(path in self.ledger.unrun for path in step.removes)
+        for path in step.removes:
+            self._removed(path)
+        for path in step.writes:
+            if authored and "*" not in path:
+                self._wrote(path, at, step.stdin)
+
+    def _wrote(self, path: str, at: int, text: str = "") -> None:
+        self.ledger.add(WRITTEN, [path])
+        self._see(path)
+        if "d" not in self.rules:
+            return
+        from rashomon.guard.subjects import CODE, declared_in, kind_of
+
+        start = files.read(path, 2) if self.witness.world.has_disk else None
+        kind = kind_of(path, text if start is None else start.decode("latin-1"))
+        earlier = self.ledger.unrun.pop(path, {})
+        if kind or earlier:
+            declares = self.ledger.digests_of(DECLARED, declared_in(content.bounded(text)) if kind == CODE else [])
+            edit = {"at": at, "kind": kind or earlier["kind"], "on_disk": start is not None}
+            self.ledger.unrun[path] = {**edit, "declares": b"".join(declares) or earlier.get("declares", b"")}
+
+    def _removed(self, gone: str) -> None:
+        self._pay([path for path in self.ledger.unrun if model.within(path, gone)], None)
+
+    def _read_back(self, paths: list[str], began: int) -> None:
+        if any(path in self.ledger.unrun for path in paths):
+            from rashomon.guard.subjects import CONFIG
+
+            self._pay([path for path in paths if self.ledger.unrun.get(path, {}).get("kind") == CONFIG], began)
+
+    def _pay(self, paths: list[str], began: int | None) -> None:
+        """A call that began before an edit ended says nothing of that edit."""
+        for path in paths:
+            if path in self.ledger.unrun and (began is None or began >= self.ledger.unrun[path]["at"]):
+                del self.ledger.unrun[path]
+
+    def _see(self, text: str) -> None:
+        if "b" in self.rules:
+            self.ledger.add(SEEN, seen_in(text))
+
+
+def seen_in(text: str) -> set[str]:
+    """All that a text shows which could be a name."""
+    forms = forms_of([word for word in words_of(text) if not is_plain(word)])
+    return {form for form in forms if not is_plain(form)}.union(split_urls(text)[0])
+
+
+def online_words(text: str) -> set[str]:
+    """A search does not tell capitals apart, nor a server a URL's fragment."""
+    return forms_of(words_of(text.lower())).union(map(page_of, split_urls(text)[0]))
+
+
+def page_of(url: str) -> str:
+    return url.partition("#")[0].rstrip("/")

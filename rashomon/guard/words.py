@@ -1,0 +1,103 @@
+"""Text cut into words and URLs, and every name that stands inside them. This runs on each call, so it has no `re`."""
+
+from __future__ import annotations
+
+from rashomon.digests import to_bytes
+
+_INSIDE = b"_./-@~"
+_TO_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in _INSIDE else 32 for byte in range(256))
+# An escape, a closing tag, and the dot after a call are no part of the word that follows.
+_SYNTAX = ("\\n", "\\t", "</", ").", "].", "?.", "...")
+# From here up come the scripts that put no space around a Latin name.
+_UNSPACED = "\u2e80"
+_URL_ENDS = "<>\"'`\\|{}$“”‘’，。、）"
+_LONGEST_WORD, _LONGEST_URL = 300, 2000
+_SHORTEST_LETTER_HASH = 32
+_MOST_PIECES = 6
+
+
+def words_of(text: str) -> list[str]:
+    """Each distinct run of letters, digits and the marks that names have, without a sentence's punctuation."""
+    for mark in _SYNTAX:
+        text = text.replace(mark, " ")
+    runs = dict.fromkeys(to_bytes(text).translate(_TO_SPACES).decode("utf-8", "surrogatepass").split())
+    if not text.isascii():
+        runs = dict.fromkeys(part for run in runs for part in ([run] if run.isascii() else _split_wide(run)))
+    words = (run.rstrip(".-@~").lstrip("-@") for run in runs if len(run) <= _LONGEST_WORD)
+    return [word for word in words if word]
+
+
+def split_urls(text: str) -> tuple[list[str], str]:
+    """The distinct web addresses in a text, and the text without them."""
+    before, *pieces = text.split("://")
+    urls, rest = [], []
+    for piece in pieces:
+        scheme = "https" if before.endswith("https") else "http" if before.endswith("http") else ""
+        address = _address(piece[:_LONGEST_URL]) if scheme else ""
+        rest.append(before.removesuffix(scheme))
+        before = piece[len(address) :]
+        if address:
+            urls.append(f"{scheme}://{address}")
+    return list(dict.fromkeys(urls)), " ".join([*rest, before])
+
+
+def is_plain(word: str) -> bool:
+    """An ordinary word or a whole number, which is never a name."""
+    if word.isalpha():
+        return len(word) < _SHORTEST_LETTER_HASH and (word.islower() or word.istitle() or word.isupper())
+    return word.isdigit() or not word
+
+
+def is_version(word: str, fewest: int = 3) -> bool:
+    """`1.2.3`, `v1.2` or `2.0.0-rc1`. Without the `v`, it takes `fewest` numbers, since `1.5` is just a number."""
+    numbers = word.removeprefix("v").partition("-")[0].split(".")
+    if len(numbers) < (min(fewest, 2) if word.startswith("v") else fewest):
+        return False
+    last_fits = numbers[-1].isdigit() or (len(numbers) > 2 and numbers[-1][:1].isdigit())
+    return last_fits and all(number.isdigit() for number in numbers[:-1])
+
+
+def forms_of(words: list[str]) -> set[str]:
+    """The words, and all that stands whole inside one: `src/app.py` also shows `app.py`, `src/app` and `app`."""
+    found = set(words)
+    for mark in "@/-.":
+        for word in [word for word in found if mark in word]:
+            if mark in "-." and ("/" in word or "@" in word or is_version(word)):
+                continue
+            pieces = word.split(mark)
+            found.update(pieces)
+            if mark in "/.":
+                found.update(_runs(pieces[-_MOST_PIECES:], mark))
+            if mark == "/":
+                found.update(_shortened(word, pieces))
+    found.update([word[1:] for word in found if word[:1] == "v" and is_version(word)])
+    return found
+
+
+def _runs(pieces: list[str], mark: str) -> list[str]:
+    size = len(pieces)
+    return [mark.join(pieces[start:end]) for start in range(size - 1) for end in range(start + 2, size + 1)]
+
+
+def _shortened(path: str, pieces: list[str]) -> list[str]:
+    """A path's folder, and its endings without the file's extension, as an import writes them."""
+    stem = pieces[-1].rpartition(".")[0]
+    folders = pieces[-_MOST_PIECES:-1] if stem else []
+    return [path.rpartition("/")[0], *("/".join([*folders[start:], stem]) for start in range(len(folders)))]
+
+
+def _split_wide(run: str) -> list[str]:
+    return "".join(c if c.isascii() or (c.isalnum() and c < _UNSPACED) else " " for c in run).split()
+
+
+def _address(text: str) -> str:
+    if not text[:1].isalnum():
+        return ""
+    address = text.split(None, 1)[0].partition("](")[0]
+    for mark in _URL_ENDS:
+        address = address.partition(mark)[0]
+    # A bracket belongs to the address only if the address opened it.
+    for opening, closing in ("()", "[]"):
+        pieces = address.split(closing)
+        address = closing.join(pieces[: address.count(opening) + 1])
+    return address.rstrip(".,;:!?*")
