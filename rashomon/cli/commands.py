@@ -45,7 +45,7 @@ _TABLE = (
     Command("bodies", "bodies", RECORD, "opt in to keeping transcripts", "status"),
     Command("dev-record", "devrecord", RECORD, "opt in to a word-for-word log", "status"),
     Command("doctor", "doctor", SETUP, "check the install and say how to fix it"),
-    Command("teach", "teach", SETUP, "name a test command that is not known"),
+    Command("teach", "teach", SETUP, "name a test command that is not known", "test ./check.sh"),
     Command("statusline", "statusline", SETUP, "print the verdict for a status line"),
     Command("completion", "completion", SETUP, "print a shell completion script", "bash"),
     Command("detach", "detach", SETUP, "remove the hooks, keep the record"),

@@ -18,13 +18,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# Each mode: its key for the person, its name among a project's switches, and whether it is on until switched.
+# Each mode: its key for the person if it has one, its name among a project's switches, and whether it is on until switched.
 _MODES = {
     "notes": ("steer_user", "steer", True),
     "summary": ("summary", "summary", True),
     "guard": ("guard_user", "guard", False),
-    "dev-record": ("devrecord_user", "devrecord", False),
-    "bodies": ("bodies_user", "bodies", False),
+    "dev-record": ("", "devrecord", False),
+    "bodies": ("", "bodies", False),
 }
 
 
@@ -70,12 +70,12 @@ def gather(store: Store) -> dict[str, Any]:
 
 
 def _modes(switches: dict[str, Any]) -> dict[str, bool]:
-    """For the project that we are in. Either scope can move a mode away from its default."""
+    """For the project that we are in. Off in either scope ends a default; a project's word on an opt-in is final."""
     project = find_tree(health.working_folder()).project
     modes = {}
     for mode, (user_key, name, default) in _MODES.items():
-        chosen = (switches.get(user_key), config.for_project(switches, name, project))
-        modes[mode] = False not in chosen if default else any(chosen)
+        user, own = switches.get(user_key), config.for_project(switches, name, project)
+        modes[mode] = False not in (user, own) if default else bool(user if own is None else own)
     return modes
 
 

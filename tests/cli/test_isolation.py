@@ -84,7 +84,8 @@ def test_no_command_calls_subprocess(machine, request):
 @pytest.mark.parametrize("route", ["installed copy", "built file", "python -m"])
 def test_a_hook_imports_nothing_from_the_project(machine, pyz, pytestconfig, route):
     trap = f"open({str(machine.home / 'trapped')!r}, 'w')\n"
-    names = ["json", "re", "_json", "_blake2", "fcntl", "hashlib", "binascii", "__future__", "struct", "_struct"]
+    # Not `re`: Python 3.9 imports that itself, before it starts a zipapp or a module.
+    names = ["json", "_json", "_blake2", "fcntl", "hashlib", "binascii", "__future__", "struct", "_struct"]
     files = {f"{name}.py": trap for name in names}
     if route != "python -m":  # Which would start the project's own package, not ours.
         files.update({"rashomon/__init__.py": trap, "rashomon/hook.py": trap})

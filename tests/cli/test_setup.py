@@ -141,6 +141,13 @@ def test_status_says_what_is_switched_and_writes_nothing(watched):
     assert snapshot(watched.home) == before
 
 
+def test_a_project_can_be_left_out_of_a_mode_that_is_on_everywhere(watched):
+    root = watched.project()
+    switches = {"guard_user": {"rules": ["done"]}, "guard_projects": {str(root): False}}
+    Path(watched.store.path("config.json")).write_text(json.dumps(switches))
+    assert "guard off" in watched.cli("status", cwd=root).stdout
+
+
 def test_doctor_finds_no_fault_before_the_first_session_and_changes_nothing(watched):
     before = snapshot(watched.home)
     done = watched.cli("doctor")

@@ -32,13 +32,15 @@ def test_import_linter_breaks_each_contract_on_its_violation(clone):
     assert "rashomon.unplaced" in done.stdout
 
 
-def test_ruff_and_mypy_fail_on_planted_faults(repository, tmp_path):
+@pytest.mark.parametrize("command", ["ruff check", "ruff format --check", "mypy"])
+def test_ruff_and_mypy_fail_on_planted_faults(repository, tmp_path, command):
+    if command == "mypy" and sys.version_info < (3, 10):
+        pytest.skip("mypy needs Python 3.10")
     shutil.copy(repository / "pyproject.toml", tmp_path)
     (tmp_path / "rashomon").mkdir()
     (tmp_path / "rashomon/planted.py").write_text("def untyped( x ):\n    unused = x\n")
-    for command in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]):
-        done = tool(*command, cwd=tmp_path)
-        assert done.returncode == 1 and "planted.py" in done.stdout, command
+    done = tool(*command.split(), cwd=tmp_path)
+    assert done.returncode == 1 and "planted.py" in done.stdout
 
 
 def test_the_scan_passes_the_built_file(repository, pyz):
