@@ -3,15 +3,10 @@
 from __future__ import annotations
 
 from rashomon.checks.reading import read_command
-from rashomon.model import quoted
 from rashomon.shell.step import Step
+from rashomon.spec.gates import line_of
 
-_OPERATORS = ("&&", "||", "|", ";")
-
-
-def line_of(argv: list[str]) -> str:
-    """An argv of one word, or with shell operators in it, was written as a shell line."""
-    return " ".join(argv if len(argv) == 1 or any(word in _OPERATORS for word in argv) else map(quoted, argv))
+SHELLS = ("sh", "bash", "zsh", "dash")
 
 
 class GateLine:
@@ -21,6 +16,8 @@ class GateLine:
         self.text = line_of(argv)
         reading = read_command(self.text, folder, disk)
         typed = [step for step in reading.steps if step.argv and not step.front and step.program != "cd"]
+        if len(typed) > 1 and typed[0].program in SHELLS and "-c" in typed[0].argv:
+            typed, self.text = typed[1:], argv[-1]
         self.step = typed[-1] if typed else Step(argv, folder)
         self.compound = len(typed) > 1
         self.checks = [check for check in reading.checks if reading.steps[check.step].outermost is self.step]

@@ -46,6 +46,10 @@ class Spec:
         return self.status == TRUSTED
 
     @property
+    def short_digest(self) -> str:
+        return self.digest.removeprefix("sha256:")[:8]
+
+    @property
     def path(self) -> str:
         return f"{self.root}/{find.SPEC}"
 
