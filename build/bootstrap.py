@@ -33,7 +33,10 @@ def run() -> None:
         from rashomon.install import loader
         from rashomon.store.home import locate
 
-        loader.borrow(os.path.join(locate(), loader.COPY_NAME), BUILD)
+        try:
+            loader.borrow(os.path.join(locate(), loader.COPY_NAME), BUILD)
+        except Exception:
+            pass  # A missing or damaged copy only costs time.
     main()
 
 

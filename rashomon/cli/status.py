@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# Each mode: its key for the person if it has one, its name among a project's switches, and whether it is on until switched.
+# Each mode: its key for the person if it has one, its name among a project's switches, and its default.
 _MODES = {
     "notes": ("steer_user", "steer", True),
     "summary": ("summary", "summary", True),

@@ -81,16 +81,13 @@ class Bundle:
 
 def borrow(path: str, build: str) -> None:
     """Import from the copy at `path` from now on, if it is this very build, compiled for this interpreter."""
-    try:
-        info = os.stat(path)
-        # A repository can point RASHOMON_HOME at a copy of its own, but git carries no mode 0600.
-        if info.st_uid != os.getuid() or info.st_mode & 0o077:
-            return
-        bundle = Bundle(path)
-        if bundle.build == build and bundle.has_our_bytecode and is_intact(os.pread(bundle.fd, info.st_size, 0)):
-            sys.meta_path.insert(0, bundle)
-    except Exception:
-        pass  # A missing or damaged copy only costs time.
+    info = os.stat(path)
+    # A repository can point RASHOMON_HOME at a copy of its own, but git carries no mode 0600.
+    if info.st_uid != os.getuid() or info.st_mode & 0o077:
+        return
+    bundle = Bundle(path)
+    if bundle.build == build and bundle.has_our_bytecode and is_intact(os.pread(bundle.fd, info.st_size, 0)):
+        sys.meta_path.insert(0, bundle)
 
 
 if __name__ == "__main__":

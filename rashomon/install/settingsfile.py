@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import codecs
+import contextlib
+import errno
 import json
 import os
 import re
@@ -96,11 +98,11 @@ class SettingsFile:
         return values
 
     def check_writable(self) -> None:
-        if self.exists and not all(os.access(p, os.W_OK) for p in (self._target, os.path.dirname(self._target))):
-            raise self._refusal("it is read-only", "Make it and its folder writable, or use the plugin.")
+        if self.exists and not os.access(self._target, os.W_OK):
+            raise self._refusal("it is read-only", "Make it writable, or add the entries of `watch --show` yourself.")
 
     def write(self, text: str | None) -> None:
-        """Replace the file in one step. None deletes it."""
+        """Give the file this text. None deletes it."""
         self.check_writable()
         if self._read() != self._data:
             raise self._refusal("another program changed it just now", "Run the command again.")
@@ -108,14 +110,32 @@ class SettingsFile:
         if text is None:
             files.remove(self._target)
             return
-        before = os.stat(self._target) if self.exists else None
         data = (self._bom + text).encode("utf-8", "surrogateescape")
-        files.replace(self._target, data, stat.S_IMODE(before.st_mode) if before else 0o600)
-        if before:
-            try:
-                os.chown(self._target, before.st_uid, before.st_gid)
-            except OSError:
-                pass  # Only root can give a file away, and only root would have taken it.
+        if not self.exists:
+            files.replace(self._target, data)
+        elif not _swap(self._target, data):
+            with open(self._target, "r+b") as file:
+                file.write(data)
+                file.truncate()
+
+
+def _swap(path: str, data: bytes) -> bool:
+    """Replace a file in one step, which a kill cannot tear, and say whether that was possible.
+
+    It is not for a file that has another hard link, is mounted into a container, or is in a read-only folder.
+    """
+    before = os.stat(path)
+    if before.st_nlink > 1:
+        return False
+    try:
+        files.replace(path, data, stat.S_IMODE(before.st_mode))
+    except OSError as error:
+        if error.errno in (errno.EBUSY, errno.EACCES, errno.EPERM, errno.EROFS):
+            return False
+        raise
+    with contextlib.suppress(OSError):  # Only root can give a file away, and only root would have taken it.
+        os.chown(path, before.st_uid, before.st_gid)
+    return True
 
 
 def sweep_drafts(path: str) -> None:

@@ -1,5 +1,6 @@
 """Whatever a settings file looks like, installing adds only our entries and removing gives its bytes back."""
 
+import errno
 import json
 import os
 
@@ -107,6 +108,25 @@ def test_a_link_and_a_mode_survive(store, path, tmp_path):
     assert path.is_symlink() and "hooks" in json.loads(target.read_text())
     detach(store, path)
     assert path.is_symlink() and target.read_text() == "{}" and target.stat().st_mode & 0o777 == 0o664
+
+
+def test_a_hard_link_survives(store, path, tmp_path):
+    save(path, FILES["tabs"])
+    os.link(path, tmp_path / "dotfiles.json")
+    hooks.install(store, str(path))
+    assert b"rashomon" in (tmp_path / "dotfiles.json").read_bytes()
+    detach(store, path)
+    assert (tmp_path / "dotfiles.json").read_bytes() == FILES["tabs"]
+
+
+def test_a_file_that_is_mounted_into_a_container_is_written_in_place(path, monkeypatch):
+    def refuse(draft, target):
+        raise OSError(errno.EBUSY, "Device or resource busy")
+
+    save(path, FILES["tabs"])
+    monkeypatch.setattr(os, "replace", refuse)
+    SettingsFile(str(path)).write("{}")
+    assert path.read_text() == "{}" and os.listdir(path.parent) == ["settings.json"]
 
 
 def test_what_the_person_added_since_stays_even_inside_our_group(store, path):
