@@ -14,7 +14,9 @@ from rashomon.checks.reading import Reading, read_command
 from rashomon.cli.terminal import printable
 from rashomon.errors import RashomonError
 from rashomon.shell.step import SCRATCH, Step
-from rashomon.store.config import taught_commands
+from rashomon.store import config
+from rashomon.store.home import Store, locate
+from rashomon.worktree.locate import find_tree
 
 _MAX_ROW = 64 << 20
 _FIELDS = {"command": str, "cwd": str, "message": str, "output": str, "exit_code": int}
@@ -38,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
         _answer_rows()
         return 0
     cwd = os.getcwd()
-    reading = read_command(args.line, cwd, taught=taught_commands(cwd))
+    reading = read_command(args.line, cwd, taught=_taught(cwd))
     if not reading.readable:
         raise RashomonError(f"this line cannot be read: {printable(reading.problem)}. It would never count as a pass.")
     print("\n".join(printable(line) for line in _in_words(reading, cwd)))
@@ -78,7 +80,7 @@ def _answer_command(row: dict[str, Any]) -> dict[str, object]:
     # A row without a folder is about no project, so the manifests that happen to be here are not read.
     placed = bool(row.get("cwd"))
     cwd = os.path.abspath(row["cwd"]) if placed else "/project"
-    reading = read_command(row["command"], cwd, disk=placed, taught=taught_commands(cwd) if placed else None)
+    reading = read_command(row["command"], cwd, disk=placed, taught=_taught(cwd) if placed else None)
     kind = _strongest(reading.checks)
     answer: dict[str, object] = {
         "check": kind,
@@ -151,3 +153,7 @@ def _code(words: str) -> str:
 
 def _short(path: str, cwd: str) -> str:
     return path.removeprefix(cwd + "/")
+
+
+def _taught(cwd: str) -> list[dict[str, Any]]:
+    return list(config.taught(config.read(Store(locate())), find_tree(cwd).project).get("commands", ()))

@@ -18,10 +18,16 @@ _BARE = ("ssh", "sftp", "ping", "dig", "nslookup", "host", "nc", "telnet", "curl
 def hosts_named(call: Call, reading: Reading | None) -> list[str]:
     found = [host_of(rest[:600]) for rest in (call.address or call.command).split("://", _MOST_URLS)[1:]]
     for step in reading.steps if reading else ():
-        words = step.argv[1:]
-        if step.program in _REMOTE:
-            found += [host_of(word.partition(":")[0]) for word in words if _is_remote(step.program, word)]
-        if step.program in _BARE and words and not words[0].startswith("-") and "://" not in words[0]:
+        # The line that ssh runs takes its place among the steps.
+        program, words = (
+            ("ssh", step.typed.split()[1:]) if step.typed.startswith("ssh ") else (step.program, step.argv[1:])
+        )
+        if program in _REMOTE:
+            words = (
+                words[: 1 + next((i for i, word in enumerate(words) if "@" in word), 0)] if program == "ssh" else words
+            )
+            found += [host_of(word.partition(":")[0]) for word in words if _is_remote(program, word)]
+        if program in _BARE and words and not words[0].startswith("-") and "://" not in words[0]:
             found += [host for host in [host_of(words[0])] if "." in host]
     return list(dict.fromkeys(filter(None, found)))[:_MOST_HOSTS]
 

@@ -85,10 +85,3 @@ def set_for_project(store: Store, name: str, project: str, value: object) -> Non
 def taught(config: Config, project: str) -> dict[str, Any]:
     """What `teach` has set: `commands`, and the globs `ignore` and `source`."""
     return for_project(config, "taught", project) or {}
-
-
-def taught_commands(cwd: str) -> list[dict[str, Any]]:
-    from rashomon.store.home import Store, locate
-    from rashomon.worktree.locate import find_tree
-
-    return list(taught(read(Store(locate())), find_tree(cwd).project).get("commands", ()))

@@ -34,7 +34,7 @@ def empty_session(store: Store, name: str, unwanted: Test) -> int:
         numbers = _with_dependents(records, {n for n, record in records.items() if unwanted(record, bodies[n])})
         if not numbers and not any(parts is None and line != _TORN and unwanted({}, line) for line, parts in lines):
             return 0
-        gap = {"type": "gap", "at": time.time_ns() // 10**6, "reason": "forget", "between_turns": True}
+        gap = {"type": "gap", "at": time.time_ns() // 10**6, "reason": "forget", "between_turns": _is_idle(records)}
         last = journal.encode(chain.parse(data).head, {**gap, "emptied": _ranges(numbers)})[1]
         kept = [_TORN + b"\n" if not parts else _line(line, parts, numbers) for line, parts in lines if line.strip()]
         # The caches go first: they hold what the journal does, and are made again from it.
@@ -85,6 +85,12 @@ def _with_dependents(records: dict[int, Record], numbers: set[int]) -> set[int]:
     stays = any(n not in numbers and r.get("type") not in ("gap", "session") for n, r in records.items())
     contexts = [n for n, record in records.items() if record.get("type") == "session"]
     return numbers - set(contexts[-1:] if stays else ())
+
+
+def _is_idle(records: dict[int, Record]) -> bool:
+    """Whether the session's last turn has ended, so that the next has lost nothing."""
+    kinds = (record.get("type") for record in reversed(records.values()))
+    return next((kind for kind in kinds if kind in (model.PROMPT, model.CALL, model.STOP)), model.STOP) == model.STOP
 
 
 def _ranges(numbers: set[int]) -> list[list[int]]:

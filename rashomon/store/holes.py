@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from rashomon import files
+from rashomon.errors import RashomonError
 from rashomon.store import sessions
 
 TYPE_CHECKING = False
@@ -21,7 +22,12 @@ def _places(store: Store, session: str, environ: Mapping[str, str]) -> tuple[str
 
 
 def mark(store: Store, session: str, environ: Mapping[str, str]) -> None:
-    for path in _places(store, session, environ):
+    inside, outside = _places(store, session, environ)
+    try:
+        places = [inside, outside] if store.exists() else [outside]
+    except RashomonError:
+        places = [outside]  # A store of a newer format is left alone.
+    for path in places:
         try:
             os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600))
             return

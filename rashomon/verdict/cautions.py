@@ -96,7 +96,8 @@ def _count_mismatch(picture: Picture) -> str:
     wrong = [number for number in picture.claims.get("counts", ()) if number not in printed]
     if not runs or silent or not wrong:
         return ""
-    return f"the message counts {count(wrong[0], 'passing test')}, and {label_of(runs[-1])} printed {runs[-1]['counts'][-1]}"
+    last = runs[-1]
+    return f"the message counts {count(wrong[0], 'passing test')}, and {label_of(last)} printed {last['counts'][-1]}"
 
 
 def _other_package(picture: Picture) -> str:

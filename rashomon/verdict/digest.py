@@ -34,5 +34,7 @@ def _size(value: object) -> int:
     if isinstance(value, list):
         return 1 + sum(_size(item) + 1 for item in value) + (not value)
     if isinstance(value, str):
+        if value.isascii() and value.isprintable():
+            return 2 + len(value) + value.count('"') + value.count("\\")
         return 2 + sum(1 + (c in '"\\') if " " <= c <= "~" else 6 if c <= "\uffff" else 12 for c in value)
     return len(str(value))

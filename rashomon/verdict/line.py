@@ -23,6 +23,7 @@ _HOLES = {
     "paused": "recording was paused",
     "damaged": "its journal is damaged",
     "emptied": "part of it was forgotten",
+    "forget": "part of it was forgotten",
 }
 _UNSETTLED = {
     "running": "{label} has not ended yet",
@@ -37,13 +38,26 @@ def unbacked_claim(picture: Picture, verdict: str) -> str:
     claims = picture.claims
     if verdict not in ("failed", "unverified") or claims.get("admits_failure") or picture.work.hole:
         return ""
-    if _spoiled_by_others(picture):
+    if _spoiled_by_others(picture) or _may_be_backed(picture):
         return ""
     tests_backed = picture.select("pass", ("test",)) and not picture.unproven_trees()
     tests_failed = any(run["kind"] == "test" for run in picture.select("fail") + picture.open_failures())
     if claims.get("tests_pass") and (tests_failed or not tests_backed or not claims.get("done")):
         return "tests_pass"
     return "done" if claims.get("done") and picture.edited else ""
+
+
+def _may_be_backed(picture: Picture) -> bool:
+    """Whether tests passed that the record cannot place: a git hook's, or a script's that may cover a failure."""
+    if picture.select("fail") or picture.unmet_gates or picture.lacking:
+        return False
+    failures = picture.open_failures()
+    if not failures:
+        return picture.work.hook_tests
+    scripts = [run for run in picture.select("pass", ("test",)) if run.get("by_name") and not run.get("filter")]
+    toolchains = {(run["tree"], run.get("toolchain"), "test") for run in scripts}
+    covered = all((run["tree"], run.get("toolchain"), run["kind"]) in toolchains for run in failures)
+    return covered and not picture.unproven_trees()
 
 
 def compose(picture: Picture, verdict: str, unbacked: str, cautions: dict[str, str]) -> str:
@@ -137,6 +151,8 @@ def _nothing_fresh(picture: Picture, edits: str, passes: list[Run]) -> list[str]
     if any(run["fresh"] and run["kind"] == "lint" for run in passes):
         return [f"{edits}; lint passed; no test ran{earlier}"]
     when = " after the last edit" if picture.edited else " on the files as they are now"
+    if picture.work.hook_tests:
+        return [f"{edits}; only a git hook ran tests{when}, and it may have tested other files{earlier}"]
     if picture.work.unknown_call:
         advice = "If one did run, name it with `rashomon teach`"
         return [f"{edits}, no test or build that rashomon knows run{when}{earlier}", advice]

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Picture:
-    """Each run has `fresh` and `in_turn`. The fields that follow `standing` are for the recorder and steering to fill."""
+    """Each run has `fresh` and `in_turn`. The recorder and steering fill the fields that follow `standing`."""
 
     def __init__(self, state: State, turn: str, home: str, fingerprints: dict[str, str], others: list[Run]) -> None:
         """`home` is the work tree that the session is in. `others` are other sessions' runs."""

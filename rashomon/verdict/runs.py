@@ -34,11 +34,25 @@ _TEST_FOLDERS = ("tests", "test", "spec", "specs", "__tests__")
 
 def standing(runs: list[Run]) -> list[Run]:
     kept: list[Run] = []
-    for run in runs:
-        if not run.get("stashed") or run.get("fresh"):
-            kept = [earlier for earlier in kept if not _gives_way(earlier, run)]
+    # Of the runs after the one in hand: the checks that ran at all, those that passed or failed, and the passes.
+    ran, decided = set(), set()
+    passes: list[Run] = []
+    for run in reversed(runs):
+        if run.get("stashed") and not run.get("fresh"):
+            continue
+        key, outcome = key_of(run), run["outcome"]
+        if outcome == "fail":
+            stands = key not in decided and not any(_covers(passed, run) for passed in passes)
+        else:
+            stands = key not in ran
+        if stands:
             kept.append(run)
-    return kept
+        ran.add(key)
+        if outcome in ("pass", "fail"):
+            decided.add(key)
+        if outcome == "pass":
+            passes.append(run)
+    return kept[::-1]
 
 
 def trimmed(runs: list[Run], most: int) -> list[Run]:
@@ -64,15 +78,6 @@ def reach_of(run: Run) -> list[str]:
 def is_whole(run: Run) -> bool:
     """Whether a run left out none of its package."""
     return not run.get("filter") and (not run.get("paths") or run.get("package", "") in reach_of(run))
-
-
-def _gives_way(earlier: Run, later: Run) -> bool:
-    same = key_of(earlier) == key_of(later)
-    if earlier["outcome"] != "fail":
-        return same
-    if later["outcome"] == "pass":
-        return same or _covers(later, earlier)
-    return same and later["outcome"] == "fail"
 
 
 def _covers(passed: Run, failed: Run) -> bool:

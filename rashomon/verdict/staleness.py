@@ -42,14 +42,17 @@ def note_seen(runs: list[Run], disk: Record, previous: str) -> None:
 
 
 def note_stash(runs: list[Run], stashes: list[int], change: int, place: int) -> None:
-    """The runs between a stash and its pop were of another tree, and the pop gives the earlier ones theirs back."""
+    """The runs between a stash and its pop were of another tree, and the pop gives the earlier ones theirs back.
+
+    A stash whose `place` is 0 took no relevant file, so neither it nor its pop changes anything.
+    """
     if change > 0:
         stashes[:] = [*stashes[-7:], place]
-        for run in runs:
+        for run in runs if place else ():
             run["changed"][STASH] = UNSEEN
         return
     since = stashes.pop() if stashes else place
-    for run in runs:
+    for run in runs if since else ():
         if run["began"] > since:
             run["stashed"] = True
         if run["changed"].pop(STASH, None) is None:
@@ -57,14 +60,17 @@ def note_stash(runs: list[Run], stashes: list[int], change: int, place: int) -> 
 
 
 def note_flaky(earlier: list[Run], run: Run) -> None:
-    last = next((other for other in reversed(earlier) if key_of(other) == key_of(run)), None)
-    if last and last["outcome"] == "fail" and run["outcome"] == "pass" and is_fresh(last, run.get("fingerprint", "")):
+    key = key_of(run)
+    last = next((other for other in reversed(earlier) if other["runner"] == key[0] and key_of(other) == key), None)
+    if not last or last.get("env") != run.get("env"):
+        return  # A variable that the line set explains another outcome.
+    if last["outcome"] == "fail" and run["outcome"] == "pass" and is_fresh(last, run.get("fingerprint", "")):
         run["flaky"] = True
 
 
 def key_of(run: Run) -> tuple[object, ...]:
     """Runs with one key are the same check."""
-    return run["runner"], run["kind"], run["tree"], run.get("dir"), run.get("paths"), run.get("filter")
+    return run["runner"], run["kind"], run["tree"], run.get("dir"), tuple(run.get("paths", ())), run.get("filter")
 
 
 def is_fresh(run: Run, fingerprint: str) -> bool:

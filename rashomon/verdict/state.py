@@ -110,11 +110,13 @@ def _result(state: State, record: Record) -> None:
             state.windows[1][0] = state.windows.pop(0)[0]
     if call.get("unknown") and ended != model.REFUSED:
         state.work.unknown_call = id
+    if "hook_tests" in record:
+        state.work.hook_tests = True
     for tree, path in record.get("edits", ()):
         state.work.name(tree, path, record)
         staleness.note_named(state.runs, tree, path)
     if "stash" in record:
-        staleness.note_stash(state.runs, state.stashes, record["stash"], state.count)
+        staleness.note_stash(state.runs, state.stashes, record["stash"], 0 if "idle_stash" in record else state.count)
     if "runs" in record or "runs" in call:
         _replace_runs(state, id, record)
 
@@ -157,6 +159,8 @@ def _stop(state: State, record: Record) -> None:
 
     if record.get("aborted"):
         return  # Like an interrupt: the work goes on into the next turn.
+    if state.work.hole:
+        _void(state)
     state.ended = state.turn_work(record["turn"])
     state.work = Work(state.count, 0)
     state.turn, state.last_stop, state.windows = record["turn"], record, []
@@ -167,12 +171,18 @@ def _stop(state: State, record: Record) -> None:
         state.runs = [run for run in state.runs if id(run) in needed or run["n"] > state.ended.since]
 
 
-def _gap(state: State, record: Record) -> None:
-    """What is missing may have been a failure, so no earlier pass stands."""
+def _void(state: State) -> None:
+    """What is missing may have been a failure, so no pass so far stands."""
     for run in state.runs:
         run["void"] = True
+
+
+def _gap(state: State, record: Record) -> None:
+    _void(state)
     if not record.get("between_turns"):
-        state.work.hole = record["reason"]
+        state.work.hole = state.work.hole or record["reason"]
+    elif state.work.hole in ("", "emptied"):
+        state.work.hole, state.work.at = "", record["at"]
 
 
 _FOLDS = {

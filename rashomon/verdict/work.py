@@ -28,6 +28,7 @@ class Work:
         self.bases: dict[str, str] = {}  # the fingerprint before the first edit
         self.test_edits: list[list[Any]] = []  # [tree, path, facts]
         self.unknown_call = ""  # a command that we cannot read, if one ran after the last edit
+        self.hook_tests = False  # a git hook printed passing tests after the last edit
         self.hole = ""  # why the record is incomplete
 
     def visit(self, trees: Iterable[str]) -> None:
@@ -36,7 +37,7 @@ class Work:
     def name(self, tree: str, path: str, result: Record) -> None:
         self.visit([tree])
         self.named.setdefault(tree, {})[path] = [result["id"], result["at"], path in result.get("removed", ())]
-        self.unknown_call = ""
+        self.unknown_call, self.hook_tests = "", False
         if "tests" in result and len(self.test_edits) < _MOST_TEST_EDITS:
             self.test_edits.append([tree, path, result["tests"]])
 
@@ -67,6 +68,7 @@ class Work:
         both.more, both.bases = {**self.more, **later.more}, {**later.bases, **self.bases}
         both.test_edits = (self.test_edits + later.test_edits)[:_MOST_TEST_EDITS]
         both.unknown_call = later.unknown_call or ("" if later.named or later.seen else self.unknown_call)
+        both.hook_tests = later.hook_tests or (self.hook_tests and not later.named and not later.seen)
         both.hole = later.hole or self.hole
         return both
 

@@ -1,0 +1,88 @@
+"""The verdict on a work tree as it is now, from the checks of all its sessions. It writes nothing."""
+
+from __future__ import annotations
+
+import time
+
+from rashomon import model
+from rashomon.recorder import turn
+from rashomon.recorder.disk import Disk
+from rashomon.recorder.log import Log
+from rashomon.recorder.moment import Moment
+from rashomon.recorder.witness import Witness
+from rashomon.steer import hook as steer
+from rashomon.store import chain, config, holes, sessions
+from rashomon.verdict.judge import judge, judged
+from rashomon.verdict.picture import Picture
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from rashomon.model import Record, Run
+    from rashomon.store.home import Store
+    from rashomon.verdict.state import State
+
+# A person waits for this, not an agent.
+_BUDGET_S = 20.0
+
+
+class Current:
+    """`stop` is the verdict in the form of a `stop` record. Its turn is all the work since the tree was last verified."""
+
+    def __init__(self, stop: Record, picture: Picture, stops: list[Record], fingerprint: str) -> None:
+        self.stop, self.picture, self.stops, self.fingerprint = stop, picture, stops, fingerprint
+
+
+def judge_tree(store: Store, cwd: str, environ: Mapping[str, str]) -> Current:
+    switches = config.read(store)
+    disk = Disk(store, switches, save=False, budget=_BUDGET_S)
+    event = model.Event(model.STOP, "verify", time.time_ns() // 10**6)
+    event.cwd = cwd
+    witness = Witness(Log(), disk, store.keyed)
+    witness.enter(event)
+    tree = witness.state.context["tree"]
+    view = disk.look(tree, None, event.at)
+    fingerprint = view.fingerprint if view and view.complete else ""
+    states = [state for state in disk.others(tree) if state.context]
+    stops = _since_last_verified(store, states, tree)
+    runs = [run for state in states for run in _runs(store, state, environ) if run["tree"] == tree]
+    picture = Picture(witness.state, "", tree, {tree: fingerprint}, runs)
+    _add_work(picture, tree, states, stops)
+    picture.unchecked = not fingerprint
+    turn.complete(picture, disk)
+    moment = Moment(event, witness, store, switches, environ)
+    moment.picture = picture
+    steer.prepare(moment)
+    steer.require(moment)
+    picture.lacking.clear()  # Those are about a task's closing message, and a tree has none.
+    return Current(judge(picture, judged(picture)), picture, stops, fingerprint)
+
+
+def _runs(store: Store, state: State, environ: Mapping[str, str]) -> list[Run]:
+    has_hole = bool(state.work.hole or holes.marked(store, state.context["session"], environ))
+    return [{**run, "void": has_hole or run.get("void"), "session": state.context["session"]} for run in state.runs]
+
+
+def _since_last_verified(store: Store, states: list[State], tree: str) -> list[Record]:
+    """The turns that said something about this tree, from the last verified one that edited it."""
+    records = [r for state in states for r in chain.read(sessions.path_of(store, state.context["session"])).records]
+    stops = sorted((r for r in records if r["type"] == model.STOP and r["tree"] == tree), key=lambda stop: stop["at"])
+    first = max((n for n, stop in enumerate(stops) if stop["verdict"] == "verified" and stop["edited"]), default=0)
+    return [stop for stop in stops[first:] if stop["verdict"] != "none"]
+
+
+def _add_work(picture: Picture, tree: str, states: list[State], stops: list[Record]) -> None:
+    since = stops[0]["began"] if stops else 0
+    for run in picture.runs:
+        run["in_turn"] = run["at"] >= since
+    edited = [path for stop in stops for path in stop["edited"]]
+    for state in states:
+        edited += state.work.edited(tree, "")
+        for work in (state.ended, state.work):
+            if work.at >= since:
+                picture.work.test_edits += work.test_edits
+                picture.work.seen.setdefault(tree, {}).update(work.seen.get(tree, {}))
+                picture.work.movers.update(work.movers)
+    if edited:
+        picture.edited = {tree: list(dict.fromkeys(edited))}

@@ -1,0 +1,65 @@
+"""A work tree's verdict as Markdown or as a commit trailer. Neither holds a path outside the project."""
+
+from __future__ import annotations
+
+import time
+
+from rashomon.model import count, plain
+from rashomon.verdict.cautions import label_of
+from rashomon.verdict.runs import is_whole
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.model import Run
+    from rashomon.report.current import Current
+
+_HEADINGS = {"verified": "verified", "failed": "a check failed", "unverified": "not verified"}
+_MOST_FILES = 30
+_SHORT = 12
+
+
+def trailer(current: Current) -> str:
+    stop, picture = current.stop, current.picture
+    outcome = {"verified": "pass", "failed": "fail"}.get(stop["verdict"], "")
+    parts = [stop["verdict"], ", ".join(dict.fromkeys(map(label_of, picture.select(outcome))))]
+    parts += ["cautions " + ", ".join(stop["cautions"])] * bool(stop["cautions"])
+    parts += ["files " + current.fingerprint[:_SHORT]] * bool(current.fingerprint)
+    return "Rashomon-Verdict: " + "; ".join(filter(None, parts))
+
+
+def markdown(current: Current) -> str:
+    stop, picture = current.stop, current.picture
+    said = stop["line"].partition(" - ")[2]
+    lines = [f"### rashomon: {_HEADINGS[stop['verdict']]}", "", _code(said), ""]
+    runs = [run for run in picture.standing if run["fresh"] or run["in_turn"]]
+    if runs:
+        lines += ["| Check | Ran | Outcome | On these files | When (UTC) |", "|---|---|---|---|---|"]
+        lines += [*map(_row, runs), ""]
+    edited = stop["edited"]
+    if edited:
+        lines += [f"<details><summary>{count(len(edited), 'file')} edited by the agent</summary>", ""]
+        lines += [f"- {_code(path)}" for path in edited[:_MOST_FILES]]
+        lines += [f"- and {len(edited) - _MOST_FILES} more"] * (len(edited) > _MOST_FILES) + ["", "</details>", ""]
+    fingerprint = f" Fingerprint of the files: `{current.fingerprint[:_SHORT]}`." if current.fingerprint else ""
+    return "\n".join([*lines, f"From the author's own record of the agent's calls; it is not signed.{fingerprint}"])
+
+
+def _row(run: Run) -> str:
+    scope = "all" if is_whole(run) else "a selection"
+    passed = f", {run['counts'][-1]} passed" if run.get("counts") and run["outcome"] == "pass" else ""
+    cells = (
+        f"{_code(label_of(run))} ({run['kind']})",
+        f"{scope} of {_code(run['dir'])}" if run.get("dir") else scope,
+        run["outcome"] + passed + (", read from its output" if run.get("source") == "output" else ""),
+        "yes" if run["fresh"] else "**no, stale**",
+        time.strftime("%Y-%m-%d %H:%M", time.gmtime(run["at"] // 1000)),
+    )
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+def _code(text: str) -> str:
+    """A code span that the text cannot close, so that no markup or @mention in it takes effect."""
+    text, fence = plain(text, 1000), "`"
+    while fence in text:
+        fence += "`"
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
