@@ -97,9 +97,15 @@ def _prepare_output() -> None:
             stream.reconfigure(errors="backslashreplace")
 
 
-def _discard_output() -> None:
-    """Keep the interpreter's last flush from complaining about output that cannot be written."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _flush() -> None:
+    """A reader that has gone, as `head` does, is no error and changes no exit status."""
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        # Or the interpreter's own last flush would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise
 
 
 def main(words: list[str]) -> int:
@@ -117,11 +123,3 @@ def main(words: list[str]) -> int:
     except Exception as error:
         print(f"rashomon: {printable(_describe(error))}", file=sys.stderr)
         return 1
-
-
-def _flush() -> None:
-    try:
-        sys.stdout.flush()
-    except OSError:
-        _discard_output()
-        raise

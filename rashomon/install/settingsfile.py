@@ -99,7 +99,7 @@ class SettingsFile:
 
     def check_writable(self) -> None:
         if self.exists and not os.access(self._target, os.W_OK):
-            raise self._refusal("it is read-only", "Make it writable, or add the entries of `watch --show` yourself.")
+            raise self._refusal("it is read-only", "Make it writable, or first add the entries of `watch --show`.")
 
     def write(self, text: str | None) -> None:
         """Give the file this text. None deletes it."""

@@ -13,7 +13,9 @@ from tests.harness import PYTHON, Machine
 # These take away what the others read, so they go last.
 LAST = ["forget", "detach", "purge"]
 ORDER = [*(name for name in COMMANDS if name not in LAST), *LAST]
-EXAMPLES = [["watch", "--yes"], *(shlex.split(COMMANDS[name].example)[1:] for name in ORDER)]
+DEEPER = ["watch --yes", "bodies on", "dev-record setup --yes", "report --json", "audit --html audit.html"]
+LINES = [*DEEPER, *(COMMANDS[name].example.removeprefix("rashomon ") for name in ORDER), "purge --yes"]
+EXAMPLES = [shlex.split(line) for line in LINES]
 # Runs a zipapp, and ends the process at the first event that leads outside it, before any handler can hide it.
 AUDITED = """
 import os, runpy, sys

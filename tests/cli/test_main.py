@@ -55,12 +55,13 @@ def test_no_traceback_reaches_a_person(machine, monkeypatch, error, code, line):
     assert done.returncode == code and done.stderr.startswith(line) and done.stderr.count("\n") == 1
 
 
-def test_output_that_nobody_reads_ends_quietly(pyz):
+@pytest.mark.parametrize("word, code", [("--help", 0), ("doctor", 1)])
+def test_output_that_nobody_reads_ends_quietly_with_the_commands_own_status(machine, pyz, word, code):
     read, write = os.pipe()
     os.close(read)
-    done = subprocess.run([PYTHON, pyz, "--help"], stdout=write, stderr=subprocess.PIPE)
+    done = subprocess.run([PYTHON, pyz, word], env=machine.env, stdout=write, stderr=subprocess.PIPE)
     os.close(write)
-    assert (done.returncode, done.stderr) == (0, b"")
+    assert (done.returncode, done.stderr) == (code, b"")
 
 
 def test_characters_that_the_terminal_lacks_are_escaped(machine, pyz):
