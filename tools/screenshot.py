@@ -27,7 +27,8 @@ START_MS, STEP_MS = 1_790_000_000_000, 9_000
 
 def reply(session, message, tokens):
     usage = {"input_tokens": 900, "output_tokens": tokens, "cache_read_input_tokens": 140 * tokens}
-    session.row("assistant", message={"id": session.turn, "model": "claude-opus-4-5", "usage": usage, "content": []})
+    response = {"model": "claude-opus-4-5", "id": session.turn, "role": "assistant", "content": [], "usage": usage}
+    session.row("assistant", message=response)
     session.stop(message)
 
 
@@ -51,7 +52,6 @@ def play(machine):
     session.read("shop/cart.py", **REVIEWER)
     session.bash("pytest -q", "42 passed in 1.8s", **REVIEWER)
     session.edit("shop/cart.py")
-    session.bash("ruff check .", "All checks passed!")
     message = "Done. Tax now applies after the discount, and I fixed the rounding that the review found."
     reply(session, message + "\n\nAll tests pass.", 3100)
     return session
@@ -68,7 +68,7 @@ def main():
     target = sys.argv[1] if sys.argv[1:] else os.path.join(ROOT, "docs/report.png")
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(viewport={"width": 1080, "height": 800}, device_scale_factor=1.5)
+        tab = browser.new_page(viewport={"width": 1080, "height": 800}, device_scale_factor=1.25)
         tab.set_content(page_of(play(Machine(folder))))
         first_turn = tab.locator("#turn-1").bounding_box()
         clip = {"x": 0, "y": 0, "width": 1080, "height": first_turn["y"] + first_turn["height"] + 24}

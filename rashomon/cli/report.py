@@ -10,7 +10,7 @@ from rashomon import jsonio
 from rashomon.cli.choose import choose_session
 from rashomon.errors import RashomonError
 from rashomon.model import plain
-from rashomon.report import blocks, listings, stored
+from rashomon.report import blocks, listings, steering, stored
 from rashomon.report.text import Text
 from rashomon.store import config, gaps, sessions
 from rashomon.store.home import Store, locate
@@ -95,6 +95,10 @@ class _Report:
         wanted = [(self.args.timeline, listings.timeline), (self.args.chain, listings.chain)]
         return [listing(session) for asked, listing in wanted if asked]
 
+    @staticmethod
+    def steering(session: Session) -> list[Block]:
+        return [steering.autosteer(session), steering.guard(session)]
+
     def print_text(self) -> None:
         on_terminal = sys.stdout.isatty()
         text = Text(on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb")
@@ -118,7 +122,7 @@ class _Report:
         if self.gaps and not self.args.session:
             text.say()
             text.say("the store")
-            text.blocks([blocks.gaps(self.gaps[::-1], [])])
+            text.blocks([blocks.gaps(self.gaps, [])])
         print("\n".join(text.lines))
 
     def print_json(self) -> None:

@@ -128,7 +128,7 @@ def gaps(found: list[Record], faults: list[str]) -> Block:
     """A damaged line is a gap too, and the block of faults has named it already."""
     named = set(faults)
     others = [gap for gap in found if gap.get("detail") not in named]
-    return [f"gaps in the record: {len(others)}", *some(others, listings.gap_line)] if others else []
+    return [f"gaps in the record: {len(others)}", *listings.latest(others, listings.gap_line)] if others else []
 
 
 def record(session: Session) -> list[Block]:

@@ -22,6 +22,11 @@ def some(items: Sequence[Any], line: Callable[[Any], str], most: int = _MOST_LIS
     return [*map(line, items[:most]), *rest]
 
 
+def latest(items: Sequence[Any], line: Callable[[Any], str]) -> list[str]:
+    earlier = len(items) - _MOST_LISTED
+    return [f"({earlier} earlier; --json lists them all)"] * (earlier > 0) + [*map(line, items[-_MOST_LISTED:])]
+
+
 def chain(session: Session) -> list[str]:
     """Every call in order, with the hosts that it named under it."""
     return [f"calls: {len(session['calls'])}", *call_lines(session, session["calls"])]
@@ -31,7 +36,7 @@ def call_lines(session: Session, calls: list[Record]) -> list[str]:
     checks: dict[int, list[str]] = {}
     for turn in session["turns"]:
         for mark in turn["marks"]:
-            if mark["mark"] == "check":
+            if mark["mark"] == "check" and "ended_later" not in mark:
                 checks.setdefault(mark["call"], []).append(words.happened(mark)[0])
     lines, width = [], len(str(session["tool_calls"]))
     for call in calls:

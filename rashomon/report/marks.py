@@ -16,11 +16,14 @@ class Marks:
     def __init__(self) -> None:
         self._changes: list[tuple[tuple[int, int], Record]] = []
         self._checks: dict[int, list[Record]] = {}
+        self._drained: dict[int, list[Record]] = {}  # a background check may end in a later turn
         self._named: set[tuple[int, str]] = set()
         self._latest = 0
 
     def plan(self, call: Record, runs: list[Run]) -> None:
         self._latest = max(self._latest, call["n"])
+        for mark in self._drained.pop(call["n"], ()):
+            mark["ended_later"] = True
         self._checks[call["n"]] = [_check(call, run) for run in runs if not run.get("stashed")]
 
     def end(self, call: Record, result: Record) -> None:
@@ -48,6 +51,7 @@ class Marks:
         moved = {(mark["call"], mark["stale_by"]) for _, mark in placed if "stale_by" in mark}
         for (number, order), mark in self._changes:
             placed.append(((number, _AFTER if (number, mark.get("path")) in moved else order), mark))
+        self._drained.update(self._checks)
         self._changes, self._checks = [], {}
         placed.sort(key=lambda pair: pair[0])
         return [mark for _, mark in placed]

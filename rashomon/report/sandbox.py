@@ -92,4 +92,4 @@ def _host(target: str) -> str:
     """A target with a user or a path may hold a secret, so no part of it is shown."""
     if any(mark in target for mark in "@/?# "):
         return ""
-    return host_of(f"[{target}]" if target.count(":") > 1 and "[" not in target else target)
+    return host_of(f"[{target}]" if target.count(":") > 1 and "[" not in target else target).rstrip(".")

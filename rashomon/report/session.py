@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     Session = dict[str, Any]
 
 _NEVER_RAN = ("", model.REFUSED, model.UNKNOWN)
+_NOTE_FIELDS = ("id", "at", "pattern", "level", "delivery", "suppressed_by", "text", "lesson")
 
 
 def build_session(records: Iterable[Record], faults: Sequence[str] = ()) -> Session:
@@ -45,6 +46,8 @@ def build_session(records: Iterable[Record], faults: Sequence[str] = ()) -> Sess
         "failed_calls": [call for call in calls if call["ended"] == model.FAILED],
         "runs": _run_counts(reader.turns),
         "hosts": _hosts(calls),
+        "notes": reader.notes,
+        "holds": reader.holds,
         "gaps": reader.gaps,
         "faults": list(faults),
         "calls": calls,
@@ -60,6 +63,8 @@ class _Reader:
         self.calls: dict[str, Record] = {}
         self.agent_types: dict[str, str] = {}
         self.turns: list[Record] = []
+        self.notes: list[Record] = []
+        self.holds: list[Record] = []
         self.gaps: list[Record] = []
         self.turn = turns.begin()
         self.marks = Marks()
@@ -72,10 +77,8 @@ class _Reader:
             taker(self, record)
 
     def finish(self) -> None:
-        if self.turn["calls"]:
-            self.turn["marks"] = self.marks.drain()
-            self.turn["began"] = self.turn["began"] or self.began
-            turns.leave_open(self.turns, self.turn, self.at)
+        self.turn["marks"] = self.marks.drain()
+        turns.leave_open(self.turns, self.turn, self.at)
 
     def session(self, record: Record) -> None:
         self.context = record
@@ -129,6 +132,13 @@ class _Reader:
         turns.close(self.turns, self.turn, record)
         self.turn = turns.begin()
 
+    def note(self, record: Record) -> None:
+        self.notes.append({name: record.get(name, "") for name in _NOTE_FIELDS})
+
+    def hold(self, record: Record) -> None:
+        held = {name: record.get(name, "") for name in ("at", "rule", "event")}
+        self.holds.append({**held, "report_only": bool(record.get("report_only"))})
+
     def gap(self, record: Record) -> None:
         self.gaps.append({"at": self.at, "reason": record["reason"], "detail": record.get("detail", "")})
         # The record that `forget` appends tells of lines elsewhere, each of which stands as a gap of its own.
@@ -145,6 +155,8 @@ _TAKERS = {
     model.TASK_END: _Reader.result,
     "disk": _Reader.disk,
     model.STOP: _Reader.stop,
+    "note": _Reader.note,
+    "hold": _Reader.hold,
     "gap": _Reader.gap,
 }
 
@@ -181,7 +193,7 @@ def _run_counts(all_turns: list[Record]) -> dict[str, dict[str, int]]:
     counts: dict[str, Counter[str]] = {"test": Counter()}
     for turn in all_turns:
         for mark in turn["marks"]:
-            if mark["mark"] == "check":
+            if mark["mark"] == "check" and "ended_later" not in mark:
                 counts.setdefault(mark["kind"], Counter())[mark["outcome"]] += 1
     return {kind: dict(outcomes) for kind, outcomes in counts.items()}
 

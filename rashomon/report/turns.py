@@ -24,15 +24,21 @@ def close(turns: list[Record], turn: Record, stop: Record) -> None:
     turn["began"] = turn["began"] or stop.get("began", stop["at"])
     if turns and (turns[-1]["aborted"] or turns[-1]["turn"] == turn["turn"]):
         earlier = turns.pop()
+        earlier["marks"] = [mark for mark in earlier["marks"] if "ended_later" not in mark]
         turn.update(
             {name: earlier[name] + turn[name] for name in ("prompts", "calls", "marks")}, began=earlier["began"]
         )
     _add(turns, turn)
-    if any(mark["mark"] == "gap" for mark in turn["marks"]):
+    # Records that were forgotten before the turn began are no part of it.
+    if any(gap["reason"] != "emptied" or gap["at"] >= turn["began"] for gap in _gaps(turn)):
         doubt(turn, "part of this turn's record is missing")
 
 
 def leave_open(turns: list[Record], turn: Record, at: int) -> None:
+    """What came after the last Stop is a turn if it has a call, or a gap that may have held one."""
+    if not turn["calls"] and not _gaps(turn):
+        return
+    turn["began"] = turn["began"] or at
     edited = list(dict.fromkeys(mark["path"] for mark in turn["marks"] if mark["mark"] == "edit" and mark["path"]))
     turn.update(turn=turn["prompts"][-1] if turn["prompts"] else "", verdict=OPEN, ended=at, aborted=False)
     turn.update(claims={}, edited=edited, edited_count=len(edited), checks=[], cautions=[], unbacked="", line="")
@@ -52,8 +58,10 @@ def mark_outlived_passes(turns: list[Record]) -> None:
         checks = [mark for mark in turn["marks"] if mark.get("kind") in ("test", "build")]
         if checks:
             passes = [check for check in checks if check["outcome"] == "pass" and check["fresh"]]
-        elif turn["verdict"] in ("unverified", OPEN):
-            changed = {mark["tree"]: mark["path"] for mark in reversed(turn["marks"]) if mark["mark"] in CHANGES}
+        elif turn["verdict"] != "verified":
+            # A turn with nothing to verify has taken its own edits back.
+            kinds = ("foreign",) if turn["verdict"] == "none" else CHANGES
+            changed = {mark["tree"]: mark["path"] for mark in reversed(turn["marks"]) if mark["mark"] in kinds}
             for check in passes:
                 if check["tree"] in changed and "stale_by" not in check:
                     check.update(stale_by=changed[check["tree"]], stale_in=turn["n"])
@@ -68,5 +76,14 @@ def doubt(turn: Record, why: str) -> None:
 
 def deciding(turns: list[Record]) -> Record | None:
     """The turn that says where the session stands: the last that edited, checked or claimed something."""
-    telling = (turn for turn in reversed(turns) if turn["verdict"] not in ("none", OPEN) or turn["edited"])
-    return next(telling, turns[-1] if turns else None)
+    return next(filter(_is_telling, reversed(turns)), turns[-1] if turns else None)
+
+
+def _is_telling(turn: Record) -> bool:
+    if turn["verdict"] == OPEN:
+        return any(mark["mark"] != "foreign" for mark in turn["marks"])
+    return bool(turn["verdict"] != "none")
+
+
+def _gaps(turn: Record) -> list[Record]:
+    return [mark for mark in turn["marks"] if mark["mark"] == "gap"]

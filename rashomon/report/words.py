@@ -17,7 +17,7 @@ VERDICTS = {
     "failed": "failed",
     "unverified": "not verified",
     "none": "nothing to verify",
-    OPEN: "not ended",
+    OPEN: "no verdict",
 }
 OUTCOMES = {
     "pass": "passed",
@@ -39,8 +39,8 @@ CLAIMS = {"done": "done", "tests_pass": "tests pass", "admits_failure": "admits 
 # In the line for a claim that is not backed, these words follow the claim.
 CLAIM_ENDS = "; the record shows "
 _NO_LINE = {
-    "none": "No code was edited, and no test or build ran.",
-    OPEN: "This turn has no recorded end, so it has no verdict.",
+    "none": "no code was edited, and no test or build ran.",
+    OPEN: "the end of this turn is not on the record.",
 }
 
 

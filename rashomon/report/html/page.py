@@ -10,6 +10,10 @@ from rashomon.model import plain
 from rashomon.report import words
 from rashomon.report.html.style import STYLE
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.model import Record
+
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;"})
 _RING = '<circle cx="10" cy="10" r="8" fill="none" stroke="currentColor" stroke-width="1.6"{}/>'
 _PEN = '<path d="{}" fill="none" stroke="{}" stroke-width="2" stroke-linecap="round" stroke-linejoin="round"/>'
@@ -38,6 +42,12 @@ def esc(value: object, limit: int = 1000) -> str:
 def tone(state: str) -> str:
     """The class, and the icon, of a verdict or a mark's state."""
     return state if state in _ICONS else _ICON_OF.get(state, "hidden")
+
+
+def classes(state: str, mark: Record, turn: Record) -> str:
+    """A stale pass in a turn that ended verified was made good, so it is drawn without alarm."""
+    made_good = state == "stale" and turn["verdict"] == "verified" and "stale_in" not in mark
+    return tone(state) + " made-good" * made_good
 
 
 def icon(state: str) -> str:

@@ -16,7 +16,18 @@ if TYPE_CHECKING:
 
 _ANCHOR = "turn"
 _MOST_OPEN = 5
+_MOST_UNFOLDED = 12
 _MOST_FAILED_CALLS = 100
+# By the claim that is not backed, or else by the verdict.
+_HEADLINES = {
+    "tests_pass": "The agent says that tests pass. The record does not back that.",
+    "done": "The agent says that it is done. The record does not back that.",
+    "verified": "The record shows a pass after the last edit.",
+    "failed": "The record shows a failure after the last edit.",
+    "unverified": "The record does not show that this work passes.",
+    "none": "This session changed no code.",
+    turns.OPEN: "The last turn has no recorded end.",
+}
 
 
 def session_page(session: Session, more: list[Block]) -> str:
@@ -43,14 +54,16 @@ def _header(session: Session, last: Record | None) -> str:
     numbers.append((words.span(session["ended"] - session["began"]), "start to end"))
     if session.get("usage"):
         numbers.append((words.spent(session["usage"]), "in tokens"))
-    finding = words.finding(last) if last else "No turn is on the record."
-    if last and last["unbacked"]:
-        finding = finding.capitalize()[:1] + finding[1:]
+    standing = "<h1>No turn is on the record.</h1>"
+    if last:
+        headline = _HEADLINES.get(last["unbacked"] or last["verdict"], "")
+        lead = f"Turn {last['n']}: {words.evidence(last)}"
+        standing = f'{badge(last["verdict"])}<h1>{headline}</h1><p class="lead">{esc(lead)}</p>'
     place = esc(" · ".join(filter(None, about)))
     return (
         f'<header><div class="masthead"><b>rashomon</b><span class="quiet">{place}</span>'
         f'<code class="quiet facts">{esc(session["session"])}</code></div>'
-        f"{badge(last['verdict']) if last else ''}<h1>{esc(finding)}</h1>{figures(numbers)}</header>"
+        f"{standing}{figures(numbers)}</header>"
     )
 
 
@@ -60,13 +73,16 @@ def _alert(block: Block) -> str:
 
 
 def _turns(all_turns: list[Record], last: Record | None) -> str:
-    """The turn that decides is open, and so are the latest whose claims were not backed."""
-    unbacked = [turn["n"] for turn in all_turns if turn["unbacked"]]
-    opened = unbacked[-_MOST_OPEN:]
-    cards = "".join(turn_card(turn, _ANCHOR, turn is last or turn["n"] in opened) for turn in reversed(all_turns))
-    if len(unbacked) <= _MOST_OPEN:
-        return cards
-    return f'<p class="quiet">{count(len(unbacked), "turn")} made a claim that the record does not back.</p>{cards}'
+    """Open are the turn that decides and the latest whose claims were not backed. Older ones are folded away."""
+    opened = [turn["n"] for turn in all_turns if turn["unbacked"]][-_MOST_OPEN:] + ([last["n"]] if last else [])
+    shown: list[str] = []
+    folded: list[str] = []
+    for place, turn in enumerate(reversed(all_turns)):
+        is_open = turn["n"] in opened
+        (shown if is_open or place < _MOST_UNFOLDED else folded).append(turn_card(turn, _ANCHOR, is_open))
+    if folded:
+        shown.append(f"<details><summary>{count(len(folded), 'more turn')}</summary>{''.join(folded)}</details>")
+    return "".join(shown)
 
 
 def _block(block: Block) -> str:

@@ -15,7 +15,7 @@ STYLE = """
 * { box-sizing: border-box; }
 body {
   margin: 0; background: var(--page); color: var(--ink); overflow-wrap: anywhere;
-  font: 15px/1.5 system-ui, -apple-system, "Segoe UI", Inter, Roboto, sans-serif;
+  font: 15px/1.5 -apple-system, "Segoe UI", Inter, Roboto, system-ui, sans-serif;
 }
 main, footer { max-width: 1080px; margin: 0 auto; padding: 28px 24px; }
 footer { padding-top: 0; color: var(--quiet); font-size: 13px; }
@@ -29,13 +29,14 @@ code { font: 13px var(--mono); }
 small, time { color: var(--quiet); font-size: 12.5px; font-weight: 400; }
 :focus-visible { outline: 2px solid var(--link); outline-offset: 2px; }
 .symbols { display: none; }
+.lead { font-size: 16px; }
 .quiet { color: var(--quiet); font-size: 13.5px; }
 .card { background: var(--card); border: 1px solid var(--line); border-radius: 10px; }
 
 .pass { --tone: var(--good); --tint: var(--good-bg); }
 .fail { --tone: var(--bad); --tint: var(--bad-bg); }
 .warn, .stale { --tone: var(--warn); --tint: var(--warn-bg); }
-.hidden, .none, .edit, .foreign { --tone: var(--quiet); --tint: var(--page); }
+.hidden, .none, .edit, .foreign, .made-good, .made-good .icon { --tone: var(--quiet); --tint: var(--page); }
 .icon { width: 20px; height: 20px; flex: none; color: var(--tone); }
 .badge {
   display: inline-flex; align-items: center; gap: 5px; padding: 1px 9px 1px 6px; border-radius: 99px;
@@ -54,7 +55,7 @@ header > .badge .icon { width: 17px; height: 17px; }
 .figures { display: flex; flex-wrap: wrap; gap: 10px 36px; margin: 18px 0 0; }
 .figures div { display: flex; flex-direction: column-reverse; }
 .figures dt { color: var(--quiet); font-size: 13px; }
-.figures dd { margin: 0; font-size: 19px; font-weight: 600; font-variant-numeric: tabular-nums; }
+.figures dd { margin: 0; font-size: 19px; font-weight: 600; }
 
 /* Right to left, so that a long timeline opens at its end. */
 .timeline { overflow-x: auto; direction: rtl; }
@@ -78,6 +79,8 @@ header > .badge .icon { width: 17px; height: 17px; }
 .step.pass small, .step.fail small, .step.stale small { font-weight: 600; }
 .step.stale { border: 1px dashed var(--tone);
   background: repeating-linear-gradient(135deg, var(--tint) 0 5px, var(--card) 5px 8px); }
+.step.made-good { background: var(--card); }
+.made-good .flag { color: var(--quiet); }
 .step.stale .icon { border-radius: 50%; }
 .step.stale b, .steps .stale div > :first-child { text-decoration: line-through; }
 .key { display: flex; flex-wrap: wrap; gap: 4px 18px; margin: 8px 2px 0; padding: 0; color: var(--quiet);
@@ -106,7 +109,7 @@ blockquote { margin: 0 0 10px; padding-left: 12px; border-left: 3px solid var(--
 .steps .icon { width: 17px; height: 17px; margin-top: 2px; }
 .steps div { flex: 1; }
 .steps small { margin-left: 8px; }
-.steps time { white-space: nowrap; font-variant-numeric: tabular-nums; }
+.steps time { padding-top: 2px; white-space: nowrap; font-variant-numeric: tabular-nums; }
 .lines { margin: 0; padding: 12px 16px; border-top: 1px solid var(--line); list-style: none;
   font: 13px/1.7 var(--mono); }
 .lines li { white-space: pre-wrap; }

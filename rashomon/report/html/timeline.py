@@ -6,7 +6,7 @@ from itertools import groupby
 
 from rashomon.model import count
 from rashomon.report import words
-from rashomon.report.html.page import badge, esc, icon, tone
+from rashomon.report.html.page import badge, classes, esc, icon
 from rashomon.report.marks import CHANGES
 
 TYPE_CHECKING = False
@@ -23,7 +23,7 @@ _OUTSIDE, _OTHERS = "\0outside", "\0others"
 _LANE_NAMES = {_OUTSIDE: "someone else", _OTHERS: "other subagents"}
 _KEY = (
     ("edit", "edit"),
-    ("pass", "pass that counts"),
+    ("pass", "pass"),
     ("stale", "stale pass: files changed after it"),
     ("fail", "failure"),
     ("hidden", "result not known"),
@@ -85,15 +85,15 @@ def _head(turn: Record, width: int, anchor: str) -> str:
 
 def _row(lane: str, kind: str, shown: list[tuple[Record, list[Step]]], lanes: dict[str, str]) -> str:
     cells = []
-    for _, steps in shown:
+    for turn, steps in shown:
         for place, step in enumerate(steps):
-            drawn = _drawn(step) if lanes[_actor(step)] == lane else ""
+            drawn = _drawn(step, turn) if lanes[_actor(step)] == lane else ""
             cells.append(f"<td>{drawn}</td>" if place else f'<td class="first">{drawn}</td>')
     name = esc(_LANE_NAMES.get(lane) or words.agent_name(lane), 18)
     return f'<tr><th scope="row" class="lane">{name}<small>{esc(kind, 18)}</small></th>{"".join(cells)}</tr>'
 
 
-def _drawn(step: Step) -> str:
+def _drawn(step: Step, turn: Record) -> str:
     mark, state = step[0], words.state_of(step[0])
     if state in CHANGES:
         paths = list(dict.fromkeys(change["path"] for change in step))
@@ -103,7 +103,5 @@ def _drawn(step: Step) -> str:
         name, below = "gap", "in the record"
     else:
         name, below = esc(mark["label"], 22), "stale pass" if state == "stale" else words.OUTCOMES.get(state, state)
-    title = esc(" - ".join(filter(None, words.happened(mark))))
-    return (
-        f'<div class="step {tone(state)}" title="{title}">{icon(state)}<b>{name}</b><small>{esc(below)}</small></div>'
-    )
+    title, look = esc(" - ".join(filter(None, words.happened(mark)))), classes(state, mark, turn)
+    return f'<div class="step {look}" title="{title}">{icon(state)}<b>{name}</b><small>{esc(below)}</small></div>'

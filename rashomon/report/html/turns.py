@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rashomon.model import count
 from rashomon.report import words
-from rashomon.report.html.page import badge, esc, icon, tone
+from rashomon.report.html.page import badge, classes, esc, icon
 from rashomon.report.html.timeline import steps_of
 
 TYPE_CHECKING = False
@@ -45,10 +45,11 @@ def _steps(turn: Record) -> str:
     steps = steps_of(turn)
     earlier = len(steps) - _MOST_STEPS
     more = f'<p class="quiet">After {count(earlier, "earlier step")}:</p>' if earlier > 0 else ""
-    return f'{more}<ol class="steps">{"".join(map(_step, steps[-_MOST_STEPS:]))}</ol>' if steps else ""
+    items = "".join(_step(step, turn) for step in steps[-_MOST_STEPS:])
+    return f'{more}<ol class="steps">{items}</ol>' if steps else ""
 
 
-def _step(step: Step) -> str:
+def _step(step: Step, turn: Record) -> str:
     mark, state = step[0], words.state_of(step[0])
     if "path" in mark:
         paths = list(dict.fromkeys(change["path"] for change in step if change["path"]))
@@ -58,6 +59,6 @@ def _step(step: Step) -> str:
     notes = [remark, words.agent_name(mark["agent"]) if mark["agent"] else ""]
     flag = ' <span class="flag">stale</span>' if state == "stale" else ""
     return (
-        f'<li class="{tone(state)}">{icon(state)}<div><span>{esc(what)}</span>{flag}'
+        f'<li class="{classes(state, mark, turn)}">{icon(state)}<div><span>{esc(what)}</span>{flag}'
         f"<small>{esc(' · '.join(filter(None, notes)))}</small></div><time>{words.clock(mark['at'])}</time></li>"
     )
