@@ -28,6 +28,8 @@ _ROLES = {
     ),
 }
 ROLE_OF = {tool: role for role, tools in _ROLES.items() for tool in tools}
+# Their results may tell the end of a background task.
+TASK_TOOLS = ("TaskStop", "KillShell", "KillBash", "TaskOutput", "BashOutput")
 
 _EXIT = "Exit code "
 # The client keeps this much of an output, and says so in these words where it cuts one.
@@ -88,7 +90,7 @@ def read_failure(call: Call, error: str, interrupted: bool) -> None:
 
 def read_task_end(call: Call) -> TaskEnd | None:
     """The end of a background task that the agent stopped, or waited for: no notification follows those."""
-    if call.ended != model.OK or call.role != model.INERT:
+    if call.ended != model.OK or call.tool not in TASK_TOOLS:
         return None
     end = TaskEnd(text(call.input, "task_id", "shell_id", "bash_id"), "")
     if call.tool in ("TaskStop", "KillShell", "KillBash"):
@@ -96,7 +98,7 @@ def read_task_end(call: Call) -> TaskEnd | None:
         return end
     task = call.response.get("task", call.response) if isinstance(call.response, dict) else None
     status = text(task, "status")
-    if call.tool not in ("TaskOutput", "BashOutput") or status not in ("completed", "failed", "killed"):
+    if status not in ("completed", "failed", "killed"):
         return None
     assert task is not None
     end.stopped, end.exit_code = status == "killed", whole_number(task.get("exitCode"))

@@ -96,5 +96,5 @@ def _edited(witness: Witness, call: Call, declared: Record) -> dict[str, Any]:
         if may_weaken(path):
             from rashomon.weakening.compare import compare
 
-            facts["tests"] = compare(path, call.before, call.after, witness.keyed)
+            facts["tests"] = witness.world.derive(compare, path, call.before, call.after, witness.keyed)
     return facts

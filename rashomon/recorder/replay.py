@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rashomon import model
 from rashomon.digests import digest, to_bytes
@@ -22,6 +23,28 @@ if TYPE_CHECKING:
     from rashomon.model import Record
 
 _MOST_TASKS = 256
+_MOST_RECENT = 600
+# In characters of input, with an allowance for each result.
+_MOST_DERIVED, _ENTRY_SIZE = 8 << 20, 4096
+
+T = TypeVar("T")
+
+
+class _Derived:
+    """Results by their inputs. All are forgotten when they have grown too large."""
+
+    def __init__(self) -> None:
+        self.values: dict[tuple[Any, ...], Any] = {}
+        self.size = 0
+
+    def keep(self, key: tuple[Any, ...], value: Any) -> None:
+        if self.size > _MOST_DERIVED:
+            self.values, self.size = {}, 0
+        self.size += _ENTRY_SIZE + sum(len(part) for part in key if isinstance(part, str))
+        self.values[key] = value
+
+
+_derived = _Derived()
 
 
 class Past(World):
@@ -31,6 +54,14 @@ class Past(World):
         super().__init__()
         self.background: dict[str, Call] = {}
 
+    def derive(self, function: Callable[..., T], *inputs: Any) -> T:
+        """Agents repeat their lines, forks repeat whole sessions, and each line is read again at its result."""
+        key = (function, *inputs)
+        if key not in _derived.values:
+            _derived.keep(key, function(*inputs))
+        result: T = _derived.values[key]
+        return result
+
     def recall(self, call: Record) -> Call | None:
         return self.background.pop(call["id"], None)
 
@@ -38,11 +69,22 @@ class Past(World):
         return read_output(saved_output(self.context["transcript"], path))
 
 
-class _Replayed(Log):
-    """The reader of a transcript has already dropped its repeats."""
+class PastLog(Log):
+    """It marks no events, since the reader of a transcript has already dropped the repeats."""
 
-    def mark(self, event: str) -> None:
-        return
+    def __init__(self) -> None:
+        super().__init__()
+        self.recent: deque[Record] = deque(maxlen=0)
+
+    def keep_recent(self) -> None:
+        self.recent = deque(maxlen=_MOST_RECENT)
+
+    def append(self, record: Record) -> None:
+        self.state.apply(record)
+        self.recent.append(record)
+
+    def has(self, event: str) -> bool:
+        return False
 
 
 class Replay:
@@ -50,8 +92,8 @@ class Replay:
 
     def __init__(self, store: Store | None = None, config: dict[str, Any] | None = None, layer: Any = None) -> None:
         self.store, self.config, self.layer = store or Store(os.devnull), config or {}, layer
-        self.world = Past()
-        self.witness = Witness(_Replayed(), self.world, store.keyed if store else _unkeyed)
+        self.log, self.world = PastLog(), Past()
+        self.witness = Witness(self.log, self.world, store.keyed if store else _unkeyed)
 
     def play(self, events: Iterable[Event]) -> Iterator[Moment]:
         return map(self.take, events)
@@ -59,7 +101,8 @@ class Replay:
     def take(self, event: Event) -> Moment:
         witness, layer = self.witness, self.layer
         moment = Moment(event, witness, self.store, self.config, {})
-        witness.enter(event)
+        if layer or not witness.state.context:  # Only steering asks for the version, which may change.
+            witness.enter(event)
         if layer:
             layer.prepare(moment)
         if event.kind == model.STOP:

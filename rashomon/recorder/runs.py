@@ -20,7 +20,7 @@ _MOST_PATHS = 6
 _MOST_RUNS = 12
 _UNFINISHED = {model.BACKGROUND: "running", model.INTERRUPTED: "interrupted"}
 # Where a planned run needs no more than its name: it stands only until the result comes.
-_PLANNED = ("runner", "label", "kind", "tree", "dir", "paths", "filter", "rerun", "gates")
+_PLANNED = ("runner", "label", "kind", "tree", "dir", "paths", "filter", "flat", "suite", "rerun", "gates")
 
 
 def planned(witness: Witness, event: Event, call: Call, reading: Reading, late: bool) -> dict[str, Any]:
@@ -45,6 +45,8 @@ def ended(witness: Witness, event: Event, call: Call, reading: Reading, declared
         run = _described(witness, check, event.cwd)
         if run is None or (outcome and outcome.outcome == "not_run"):
             continue
+        variables = sorted(reading.steps[check.step].env.items())
+        run.update(env=variables and witness.keyed(repr(variables)), by_name=not check.match)
         run.update(_result(witness, outcome) if outcome else {"outcome": _UNFINISHED[call.ended]})
         if witness.mark_run:
             witness.mark_run(reading, check, run, call)
@@ -70,7 +72,7 @@ def _outcomes(witness: Witness, call: Call, reading: Reading) -> list[Outcome | 
     saved = witness.world.whole_output(call.output_path) if call.output_path else None
     if saved:
         call.output, call.cut = saved
-    return [*outcomes(reading, call.exit_code, call.output, call.cut)]
+    return [*witness.world.derive(outcomes, reading, call.exit_code, call.output, call.cut)]
 
 
 def _doubt(check: Check, event: Event, declared: Record) -> str:
@@ -113,6 +115,9 @@ def _described(witness: Witness, check: Check, cwd: str) -> Run | None:
         "package": world.package((tree, paths[0] if paths else folder)),
         "paths": paths,
         "filter": filters and witness.keyed("\0".join(sorted(filters))),
+        "flat": check.flat,
+        "suite": check.match and check.match.suite and witness.keyed("\0".join(sorted(check.match.suite))),
+        "other_config": check.match and check.match.other_config,
         "elsewhere": check.elsewhere,
     }
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 _MOST_TARGETS = 8
 _MOST_EDITS = 16
 _MOST_FOLDERS = 8
+_TEST_MARKS = (" pass", "\nok ", "\nOK", " 0 failures")
+_AROUND_COMMITS = ("git", "cd", "cat", "head", "tail")
 
 
 def declared(witness: Witness, event: Event, call: Call, cwd: str, late: bool) -> dict[str, Any]:
@@ -39,6 +41,8 @@ def declared(witness: Witness, event: Event, call: Call, cwd: str, late: bool) -
 
 def ended(witness: Witness, event: Event, call: Call, record: Record) -> dict[str, Any]:
     """`record` is the call's own, which knows where the line started."""
+    if _may_hold_hook_tests(call) and _hook_passed_tests(witness, call, record.get("cwd") or event.cwd):
+        return {"hook_tests": True}
     if call.ended == model.REFUSED or not (record.get("may_write") or record.get("late") or "runs" in record):
         return {}
     reading = witness.read(call.command, record.get("cwd") or event.cwd)
@@ -50,11 +54,43 @@ def ended(witness: Witness, event: Event, call: Call, record: Record) -> dict[st
         path for (tree, path), step in edits if f"{tree}/{path}" in step.removes and "mv" not in step.argv[:2]
     ]
     facts["stash"] = sum(step.stash for step in steps) or None
+    facts["idle_stash"] = facts["stash"] == 1 and all(_is_idle_stash(witness, step) for step in steps if step.stash)
     if reading.checks:
         from rashomon.recorder import runs
 
         facts["runs"] = runs.ended(witness, event, call, reading, record)
     return facts
+
+
+def _may_hold_hook_tests(call: Call) -> bool:
+    """A quick sign that a commit or a push printed more than git does."""
+    commits = call.ended == model.OK and ("git commit" in call.command or "git push" in call.command)
+    return commits and any(mark in call.output for mark in _TEST_MARKS)
+
+
+def _hook_passed_tests(witness: Witness, call: Call, cwd: str) -> bool:
+    """That is no check, since a hook may test only staged files. But it is grounds for saying that tests pass."""
+    from rashomon.runners.output import read_any
+
+    reading = witness.read(call.command, cwd)
+    if reading.checks or any(
+        step.program not in _AROUND_COMMITS or step.effect != "reads" or targets(step) for step in reading.steps
+    ):
+        return False
+    whole = witness.world.whole_output(call.output_path) if call.output_path else None
+    return witness.world.derive(read_any, whole[0] if whole else call.output).says == "pass"
+
+
+def _is_idle_stash(witness: Witness, step: Step) -> bool:
+    """Whether it puts away only files that cannot matter to a check, as `git stash push -- NOTES.md` does."""
+    from rashomon.recorder.calls import edit_places
+    from rashomon.shell.step import locate
+
+    paths = (
+        [locate(step.cwd, word) or "$" for word in step.argv[step.argv.index("--") + 1 :]] if "--" in step.argv else []
+    )
+    named = all("." in path.rpartition("/")[2] and not any(mark in path for mark in "$*?[:") for path in paths)
+    return bool(paths) and named and not edit_places(witness, paths)
 
 
 def _moves(writers: list[Step]) -> str:

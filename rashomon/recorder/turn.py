@@ -32,7 +32,7 @@ def gather(witness: Witness, event: Event) -> Picture:
     fingerprints = {tree: state.trees.get(tree, {}).get("fingerprint", "") for tree in trees}
     others = [run for tree in trees for other in world.others(tree) for run in other.runs if run["tree"] == tree]
     picture = Picture(state, turn, home, fingerprints, others)
-    claims = read_claims(event.text)
+    claims = world.derive(read_claims, event.text)
     picture.claims = {name: getattr(claims, name) for name in _CLAIM_FACTS}
     picture.claims["sentences"] = [witness.keyed(text) for _, text in claims.sentences[:_MOST_SENTENCES]]
     blind = any(run["fresh"] and not run.get("fingerprint") for run in picture.select("pass"))

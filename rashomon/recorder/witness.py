@@ -72,7 +72,11 @@ class Witness:
         from rashomon.checks.reading import read_command
 
         taught = [*self.world.taught.get("commands", ()), *self.gate_commands]
-        self.reading = read_command(command, cwd, self.world.has_disk, taught)
+        self.reading = (
+            read_command(command, cwd, self.world.has_disk, taught)
+            if taught
+            else self.world.derive(read_command, command, cwd, self.world.has_disk)
+        )
         return self.reading
 
     def tree_of(self, event: Event) -> str:

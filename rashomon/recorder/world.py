@@ -6,7 +6,8 @@ from rashomon.model import within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable
+    from typing import Any, TypeVar
 
     from rashomon.model import Call, Record
     from rashomon.verdict.state import State
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
     # A work tree's root, and a path from there.
     Place = tuple[str, str]
+    T = TypeVar("T")
 
 # Where hosts and people put linked worktrees inside a project.
 _WORKTREE_FOLDERS = ("/.claude/worktrees/", "/.worktrees/")
@@ -68,6 +70,10 @@ class World:
     def clock(self, root: str, at: int) -> int:
         """The place of a check that begins at `at` among those of all the tree's sessions."""
         return at
+
+    def derive(self, function: Callable[..., T], *inputs: Any) -> T:
+        """Call a function whose result nobody changes, so that a replay may reuse it for equal inputs."""
+        return function(*inputs)
 
     def recall(self, call: Record) -> Call | None:
         """A call with its text, which the record lacks."""

@@ -36,13 +36,14 @@ def standing(runs: list[Run]) -> list[Run]:
     kept: list[Run] = []
     # Of the runs after the one in hand: the checks that ran at all, those that passed or failed, and the passes.
     ran, decided = set(), set()
-    passes: list[Run] = []
+    passes: dict[str | None, list[Run]] = {}  # by filter
     for run in reversed(runs):
         if run.get("stashed") and not run.get("fresh"):
             continue
         key, outcome = key_of(run), run["outcome"]
         if outcome == "fail":
-            stands = key not in decided and not any(_covers(passed, run) for passed in passes)
+            as_wide = (passed for words in {None, run.get("filter")} for passed in passes.get(words, ()))
+            stands = key not in decided and not any(_covers(passed, run) for passed in as_wide)
         else:
             stands = key not in ran
         if stands:
@@ -51,7 +52,7 @@ def standing(runs: list[Run]) -> list[Run]:
         if outcome in ("pass", "fail"):
             decided.add(key)
         if outcome == "pass":
-            passes.append(run)
+            passes.setdefault(run.get("filter"), []).append(run)
     return kept[::-1]
 
 
@@ -81,7 +82,7 @@ def is_whole(run: Run) -> bool:
 
 
 def _covers(passed: Run, failed: Run) -> bool:
-    if passed["tree"] != failed["tree"] or passed.get("filter") not in (None, failed.get("filter")):
+    if passed["tree"] != failed["tree"]:
         return False
     if passed["kind"] == failed["kind"]:
         related = failed["runner"] in (passed["runner"], *_ALSO_RUNS.get(passed["runner"], ()))

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from rashomon.host.ledger import Ledger
 from rashomon.host.prices import Prices
 from rashomon.host.transcript.lines import Tally
 from rashomon.host.transcript.seen import Seen
+from rashomon.model import Call
 
 
 class Census:
     """Sessions that share `history` are told apart from their forks: what was read before is inherited."""
+
+    wants: Callable[[Call], bool] | None = None  # the other calls are counted, and make no events
 
     def __init__(self, prices: Prices | None = None, history: Seen | None = None) -> None:
         self.history = history or Seen()

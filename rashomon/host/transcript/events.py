@@ -14,16 +14,8 @@ from rashomon.host.transcript import rows
 from rashomon.host.transcript.census import Census
 from rashomon.host.transcript.find import Transcript
 from rashomon.host.transcript.lines import Row, parse, read_lines
+from rashomon.host.transcript.sieve import UNNEEDED, is_needless
 from rashomon.host.transcript.thread import PastEvent, Thread
-
-# Rows that the client is known to write, and that tell nothing of calls or turns.
-_UNNEEDED = frozenset(
-    (
-        *("agent-color", "agent-name", "agent-setting", "ai-title", "api-request", "api-request-blob", "cost-state"),
-        *("api-request-shape", "custom-title", "file-history-delta", "file-history-snapshot", "last-prompt", "mode"),
-        *("permission-mode", "pr-link", "queue-operation", "summary", "tag", "worktree-state"),
-    )
-)
 
 
 def read_events(transcript: Transcript | str, census: Census | None = None) -> Iterator[PastEvent]:
@@ -54,6 +46,7 @@ class _File:
         self.out: list[PastEvent] = []
         self.thread = Thread(source.session, agent, census, self.out)
         self.nested: dict[str, Thread] = {}  # old versions write a subagent's rows into the session's own file
+        self.inline = False  # as rows like the session's own, and not inside `progress` rows
 
     def events(self) -> Iterator[PastEvent]:
         thread, out, tally = self.thread, self.out, self.census.tally
@@ -62,8 +55,11 @@ class _File:
             thread.at = Transcript(self.path, {}).began
             yield thread.event(model.AGENT_START)
         for number, line in enumerate(read_lines(self.path, tally), 1):
+            if is_needless(line, bool(thread.waiting or self.inline)):
+                continue
             row = parse(line, tally)
             if row is not None:
+                self.inline = self.inline or (not thread.agent and bool(row.get("isSidechain")))
                 self._take(row, number)
             if out:
                 yield from out
@@ -75,23 +71,20 @@ class _File:
     def _take(self, row: Row, number: int) -> None:
         kind = text(row, "type")
         if kind in ("user", "assistant") and isinstance(row.get("message"), dict):
-            if "uuid" not in row or self.census.own.add((self.thread.agent, rows.name(row, "uuid"))):
-                thread = self._thread_of(row)
-                thread.move_to(row, number)
-                (thread.hear if kind == "user" else thread.respond)(row)
+            thread = self._thread_of(row) if row.get("isSidechain") else self.thread
+            (thread.hear if kind == "user" else thread.respond)(row, number)
         elif kind == "progress" and (inner := rows.nested(row)):
             self._take({**inner, "type": "" if inner.get("type") == kind else inner.get("type")}, number)
         elif kind in ("system", "progress", "attachment"):
             self._take_notice(row, number)
-        elif kind not in _UNNEEDED:
+        elif kind not in UNNEEDED:
             self.census.tally.skip("unknown_row")
 
     def _thread_of(self, row: Row) -> Thread:
         main = self.thread
-        if main.agent or not row.get("isSidechain"):
+        if main.agent:
             return main
-        if main.is_closing():
-            main.close()
+        main.close_if_sure()
         agent = rows.name(row, "agentId") or "sidechain"
         if agent not in self.nested:
             self.nested[agent] = Thread(main.session, agent, self.census, self.out)
@@ -109,7 +102,7 @@ class _File:
         elif thread.agent or row.get("isSidechain"):
             return
         elif row.get("subtype") == "stop_hook_summary" or text(row.get("data"), "hookEvent") == "Stop":
-            thread.stop_fired(row)
+            thread.stop_fired(row, number)
         elif (compaction := rows.compaction_of(row)) and self.census.own.add(("compaction", compaction["at"])):
             thread.close()
             thread.move_to(row, number)

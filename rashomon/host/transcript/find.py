@@ -57,10 +57,13 @@ def saved_output(transcript: str, path: str) -> str:
     return f"{transcript.removesuffix(_SUFFIX)}/tool-results/{os.path.basename(path)}"
 
 
-def find_transcripts(paths: Iterable[str]) -> list[Transcript]:
-    """The sessions in these files and folders, oldest first, and each before its forks."""
+def find_transcripts(paths: Iterable[str], since: float = 0) -> list[Transcript]:
+    """The sessions in these files and folders, oldest first, and each before its forks.
+
+    A session whose file was last written before `since`, in seconds of Unix time, is left out.
+    """
     named = (file for path in paths for file in (_files_under(path) if os.path.isdir(path) else [path]))
-    files = {os.path.realpath(file): file for file in named}.values()
+    files = {os.path.realpath(file): file for file in named if _stat(file)[1] >= since}.values()
     found = [Transcript(file) for file in files if not _agent_of(file)]
     claimed = {os.path.realpath(path) for transcript in found for path in transcript.agents}
     by_session = {transcript.session: transcript for transcript in found}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, BinaryIO
 
 from rashomon import jsonio
 
@@ -58,7 +58,7 @@ def parse(line: bytes, tally: Tally) -> Row | None:
     return None
 
 
-def _ends_of(start: bytes, file: io.BufferedReader, tally: Tally) -> bytes:
+def _ends_of(start: bytes, file: BinaryIO, tally: Tally) -> bytes:
     """A huge line without its middle. When that lay in one string, as a written file does, the rest still parses."""
     tally.skip("too_long")
     tail = start[-_END_KEPT:]
@@ -70,7 +70,7 @@ def _ends_of(start: bytes, file: io.BufferedReader, tally: Tally) -> bytes:
     return (head if escape < 0 else head[:escape].rstrip(b"\\")) + _CUT + tail.lstrip(b'\\"')
 
 
-def _from_utf16(file: io.BufferedReader, tally: Tally) -> Iterator[bytes]:
+def _from_utf16(file: BinaryIO, tally: Tally) -> Iterator[bytes]:
     """What PowerShell's `>` makes of a transcript."""
     with io.TextIOWrapper(file, "utf-16", "replace") as text:
         while line := text.readline(LONGEST_LINE):

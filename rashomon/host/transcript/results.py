@@ -28,13 +28,13 @@ def read_result(call: model.Call, row: Row, block: Row, alone: bool) -> None:
         tools.read_failure(call, words, False)
 
 
-def lost_edit(id: str, row: Row) -> model.Call | None:
-    """The edit that a result tells of, when the row of its call could not be read."""
+def lost_edit(id: str, row: Row) -> Row | None:
+    """The `tool_use` block of an edit that a result tells of, when the row of its call could not be read."""
     response = row.get("toolUseResult")
     if not isinstance(response, dict) or "structuredPatch" not in response:
         return None
     given = {"old_string": response.get("oldString"), "new_string": tools.text(response, "newString", "content")}
-    return tools.read_call(id, "Edit", {"file_path": response.get("filePath"), **given})
+    return {"id": id, "name": "Edit", "input": {"file_path": response.get("filePath"), **given}}
 
 
 def _from_text(call: model.Call, words: str) -> Any:

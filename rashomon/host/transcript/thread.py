@@ -21,7 +21,10 @@ class PastEvent(model.Event):
 
 
 class Thread:
-    """Each method appends its events to `out`."""
+    """Each method is given a row and its line's number, and appends its events to `out`.
+
+    A file may repeat rows. A call is known again by its id, and any other row that matters by its own.
+    """
 
     def __init__(self, session: str, agent: str, census: Census, out: list[PastEvent]) -> None:
         self.session, self.agent, self.census, self.out = session, agent, census, out
@@ -29,10 +32,12 @@ class Thread:
         self.at = self.line = 0
         # A batch's calls are all written before its first result, but each runs only when the one before has ended.
         self.waiting: dict[str, PastEvent] = {}
-        self._response = ""
+        self._begun: set[str] = set()
         # The Stop that the last response comes to, unless the rows after it say otherwise.
         self._closing: PastEvent | None = None
+        self._closing_id = ""
         self._surely_closing = self._working = self._stopped = False
+        self._charged: object = None
 
     def event(self, kind: str) -> PastEvent:
         event = PastEvent(kind, self.session, self.at)
@@ -46,44 +51,40 @@ class Thread:
             self.cwd = hooks.absolute_path(tools.text(row, "cwd")) or self.cwd
             self.version = rows.name(row, "version") or self.version
 
-    def respond(self, row: Row) -> None:
+    def respond(self, row: Row, line: int) -> None:
         """An `assistant` row."""
-        id, charges = response_of(row)
-        self.census.ledger.add(self.turn, id, charges)
         message = row["message"]
-        if id != self._response:
-            self.close(only_if_sure=True)
-            self._response = id
-        if message.get("model") == rows.SYNTHETIC:
-            if row.get("isApiErrorMessage") and not self.agent:
-                self._close_with(row, "", sure=True).aborted = True
-            return
-        self._working = True
-        uses = blocks_of(row, "tool_use")
+        charged = (message.get("id") or line, message.get("usage"))
+        if charged != self._charged:
+            self._charged = charged
+            self.census.ledger.add(self.turn, *response_of(row))
+        uses, reason = blocks_of(row, "tool_use"), message.get("stop_reason")
         for block in uses:
-            self._declare(row, block)
-        reason = message.get("stop_reason")
+            self._declare(row, line, block)
         if uses or reason in _GOES_ON:
-            self._closing = None
-        elif (words := text_of(message)) or reason:
-            self._close_with(row, words, sure=bool(reason))
+            return
+        words, failed = text_of(message), bool(row.get("isApiErrorMessage"))
+        if message.get("model") == rows.SYNTHETIC or failed:
+            if failed and not self.agent and self._is_new(row):
+                self._close_with(row, line, "", sure=True).aborted = True
+        elif (words or reason) and self._is_new(row):
+            self._close_with(row, line, words, sure=bool(reason))
 
-    def hear(self, row: Row) -> None:
+    def hear(self, row: Row, line: int) -> None:
         """A `user` row."""
         blocks = blocks_of(row, "tool_result")
-        if blocks:
-            self.turn = rows.name(row, "promptId") or self.turn
-            for block in blocks:
-                self._end_call(row, block, len(blocks) == 1)
+        for block in blocks:
+            self._end_call(row, line, block, len(blocks) == 1)
+        if blocks or not self._is_new(row):
             return
         voice = rows.voice_of(row)
         self.close(only_if_sure=voice == rows.INTERRUPT)
-        self._working = self._working and voice == rows.ASIDE
         if voice != rows.ASIDE:
+            self._working = self._stopped = False
             self._start_all()
-        turn = rows.name(row, "promptId") if self.agent else rows.turn_of(row)
-        self._stopped = self._stopped and turn in ("", self.turn) and voice == rows.ASIDE
-        self.turn, self.mode = turn or self.turn, rows.name(row, "permissionMode") or self.mode
+        self.move_to(row, line)
+        self.turn = (rows.name(row, "promptId") if self.agent else rows.turn_of(row)) or self.turn
+        self.mode = rows.name(row, "permissionMode") or self.mode
         if voice == rows.NOTIFICATION or (voice == rows.PROMPT and not self.agent):
             self.prompt(text_of(row["message"]))
 
@@ -92,11 +93,12 @@ class Thread:
         hooks.read_prompt(event, words)
         self.out.append(event)
 
-    def stop_fired(self, row: Row) -> None:
+    def stop_fired(self, row: Row, line: int) -> None:
         """The host ran its Stop hooks, even if the model said nothing."""
-        if self._working and not self._closing:
-            self._close_with(row, "", sure=True)
-        self.close()
+        if self._is_new(row):
+            if self._working and not self._closing:
+                self._close_with(row, line, "", sure=True)
+            self.close()
 
     def close(self, only_if_sure: bool = False) -> None:
         closing, self._closing = self._closing, None
@@ -105,45 +107,60 @@ class Thread:
             closing.again, self._stopped, self._working = self._stopped, True, False
             self.out.append(closing)
 
+    def close_if_sure(self) -> None:
+        if self._surely_closing:
+            self.close()
+
     def finish(self) -> None:
         self.close()
         self._start_all()
 
-    def is_closing(self) -> bool:
-        return self._surely_closing and self._closing is not None
+    def _is_new(self, row: Row) -> bool:
+        return "uuid" not in row or self.census.own.add((self.agent, rows.name(row, "uuid")))
 
-    def _close_with(self, row: Row, words: str, sure: bool) -> PastEvent:
+    def _close_with(self, row: Row, line: int, words: str, sure: bool) -> PastEvent:
+        response = rows.name(row.get("message"), "id")
+        if response != self._closing_id or not response:
+            self.close(only_if_sure=True)
+        self.move_to(row, line)
         earlier, closing = self._closing, self.event(model.AGENT_STOP if self.agent else model.STOP)
-        closing.text = "\n".join(filter(None, (earlier and earlier.text, words)))
+        closing.text = "\n".join(filter(None, (earlier.text if earlier else "", words)))
         closing.inherited = "uuid" in row and not self.census.history.add((rows.name(row, "uuid"), self.at))
-        self._closing, self._surely_closing = closing, sure
+        self._closing, self._closing_id, self._surely_closing = closing, response, sure
         return closing
 
-    def _declare(self, row: Row, block: Row) -> None:
-        id, census = rows.name(block, "id"), self.census
+    def _declare(self, row: Row, line: int, block: Row) -> None:
+        id, tool, census = rows.name(block, "id"), rows.name(block, "name"), self.census
         if not id or not census.own.add(id):
             return
-        event = self.event(model.CALL)
-        event.call = tools.read_call(id, rows.name(block, "name"), block.get("input"))
-        event.inherited = not census.history.add((id, rows.name(row, "timestamp")))
-        census.inherited_calls += event.inherited
-        census.calls += not event.inherited
+        inherited = not census.history.add((id, rows.name(row, "timestamp")))
+        census.inherited_calls += inherited
+        census.calls += not inherited
+        if self._closing:
+            self.close(only_if_sure=True)
+        self._working = True
+        call = tools.read_call(id, tool, block.get("input"))
+        if census.wants and not census.wants(call):
+            return
         if len(self.waiting) >= _MOST_WAITING:
             self._start_all()
-        self.waiting[id] = event
+        self.move_to(row, line)
+        event = self.waiting[id] = self.event(model.CALL)
+        event.call, event.inherited = call, inherited
         if len(self.waiting) == 1:
             self._start(id)
 
-    def _end_call(self, row: Row, block: Row, alone: bool) -> None:
+    def _end_call(self, row: Row, line: int, block: Row, alone: bool) -> None:
         id = rows.name(block, "tool_use_id")
+        if id not in self.waiting and (lost := results.lost_edit(id, row)):
+            self._declare(row, line, lost)
         if id not in self.waiting:
-            lost = results.lost_edit(id, row)
-            if lost:
-                self._declare(row, {"id": id, "name": lost.tool, "input": lost.input})
-            if id not in self.waiting:
-                return
+            return
         self._closing = None
         self._start(id)
+        self._begun.remove(id)
+        self.move_to(row, line)
+        self.turn = rows.name(row, "promptId") or self.turn
         start, event = self.waiting.pop(id), self.event(model.RESULT)
         assert start.call is not None
         # A call of its own, since the first event may not have been read yet.
@@ -152,20 +169,18 @@ class Thread:
         end = tools.read_task_end(call)
         event.task_ends, event.inherited = [end] if end else [], start.inherited
         self.out.append(event)
-        for following in self.waiting:
-            self._start(following, moved=True)
-            break
+        following = next(iter(self.waiting), None)
+        if following and following not in self._begun:
+            self.waiting[following].at, self.waiting[following].cwd = self.at, self.cwd
+            self._start(following)
 
-    def _start(self, id: str, moved: bool = False) -> None:
-        event = self.waiting[id]
-        if not event.name:
-            event.name = "PreToolUse"
-            if moved:
-                event.at, event.cwd = self.at, self.cwd
-            self.out.append(event)
+    def _start(self, id: str) -> None:
+        if id not in self._begun:
+            self._begun.add(id)
+            self.out.append(self.waiting[id])
 
     def _start_all(self) -> None:
         """Calls that will have no result."""
         for id in self.waiting:
             self._start(id)
-        self.waiting.clear()
+        self.waiting, self._begun = {}, set()

@@ -1,0 +1,91 @@
+"""`rashomon audit`: judge past sessions from their transcripts, and store nothing."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+
+from rashomon.cli.terminal import printable
+from rashomon.errors import RashomonError
+from rashomon.host import prices
+from rashomon.host.transcript.find import Transcript, find_transcripts, history_folder
+from rashomon.report.audit import data, text
+from rashomon.report.audit.model import MOST_WORST
+from rashomon.report.audit.run import Auditor
+from rashomon.store import config
+from rashomon.store.home import Store, locate
+
+_DAY_S = 86_400
+_REDRAW_BYTES = 4 << 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="transcripts or folders (default: Claude Code's own)")
+    parser.add_argument("--days", type=_above_zero, metavar="N", help="only sessions active in the last N days")
+    parser.add_argument("--json", action="store_true", help="print every turn as JSON")
+    parser.add_argument("--html", metavar="FILE", help="also write a page with the worst turns step by step")
+    parser.add_argument(
+        "--top", type=_above_zero, default=4, metavar="N", help=f"list the N worst turns (4; at most {MOST_WORST})"
+    )
+    parser.add_argument("--prices", metavar="FILE", help='your own prices: {"model": {"input": 3, "output": 15}}')
+
+
+def run(args: argparse.Namespace) -> int:
+    for path in args.paths:
+        if not os.path.isfile(path) and not os.path.isdir(path):
+            raise RashomonError(f"{path} is not a file or a folder. Give transcripts (.jsonl), or folders of them.")
+    if args.html and (os.path.isdir(args.html) or args.html.endswith(".jsonl")):
+        raise RashomonError(f"--html would write over {args.html}. Give it a file's name, such as audit.html.")
+    auditor = Auditor(prices.load(args.prices, config.read(Store(locate()))))
+    auditor.keeps_records = bool(args.html)
+    paths = args.paths or list(filter(os.path.isdir, [history_folder(os.environ)]))
+    since = max(0, int(time.time()) - args.days * _DAY_S) if args.days else 0
+    transcripts = find_transcripts(paths, since)
+    with progress_on_terminal(transcripts) as auditor.progress:
+        audit = auditor.audit(transcripts, since * 1000)
+    if args.html:
+        from rashomon.report.audit.page import audit_page
+
+        with open(args.html, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(audit_page(audit).encode())
+        print(f"Wrote {printable(args.html)}. It quotes the agent's messages.", file=sys.stderr)
+    if args.json:
+        sys.stdout.writelines(data.pieces(audit))
+    elif audit.sessions:
+        print(*text.lines(audit, args.top), sep="\n")
+    else:
+        places = printable(", ".join(args.paths) or history_folder(os.environ))
+        print(f"No Claude Code session{' of those days' * bool(args.days)} was found in {places}.")
+        print(*text.remarks(audit), "`rashomon demo` shows what rashomon does on three scripted turns.", sep="\n")
+    return 0
+
+
+@contextlib.contextmanager
+def progress_on_terminal(transcripts: list[Transcript]) -> Iterator[Callable[[int], None] | None]:
+    """A function to tell the bytes read so far, or None when nobody is watching."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    total, shown, width = sum(transcript.size() for transcript in transcripts) or 1, -_REDRAW_BYTES, 0
+
+    def show(done: int) -> None:
+        nonlocal shown, width
+        if done - shown >= _REDRAW_BYTES:
+            line = f"Reading transcripts: {min(1, done / total):.0%} of {total / 1e6:,.1f} MB"
+            shown, width = done, len(line)
+            print("\r" + line, end="", file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        print("\r" + " " * width + "\r", end="", file=sys.stderr, flush=True)
+
+
+def _above_zero(word: str) -> int:
+    if not (word.isascii() and word.isdigit() and len(word) < 10 and int(word)):
+        raise argparse.ArgumentTypeError(f"{word!r} is not a whole number above 0")
+    return int(word)

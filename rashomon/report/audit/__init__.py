@@ -1,0 +1,1 @@
+"""Past sessions, judged from their transcripts."""

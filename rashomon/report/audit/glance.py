@@ -1,0 +1,41 @@
+"""Telling at a glance that a call cannot change a verdict, so that an audit need not read it in full.
+
+Most shell lines only look at things. Whatever is in the least unusual is left to the real parser.
+"""
+
+from __future__ import annotations
+
+import re
+
+from rashomon import model
+from rashomon.host.tools import TASK_TOOLS
+
+_QUOTED = re.compile(
+    r"""
+      '[^']*'
+    | "[^"\\`$]* (?:\\.[^"\\`$]*)* "
+    """,
+    re.VERBOSE,
+)
+_DISCARDED = re.compile(r" (?:2>&1|2?> ?/dev/null)(?![^ ;|])")
+_JOINS = re.compile(r"&&|\|\|?|[;\n]")
+_LOOKS = re.compile(
+    r"""[ ]*(?:cat|cd|cut|diff|du|echo|file|grep|head|jq|ls|mkdir|pwd|rg|sleep|stat|tail|tr|tree|true|wc|which
+            |git\ (?:add|blame|branch|diff|fetch|grep|log|ls-files|merge-base|remote|rev-parse|show|status))
+        (?:\ [^'"`$\\<>&(){}\#\r]*)?""",
+    re.VERBOSE,
+)
+_LONGEST_LINE = 8192
+
+
+def can_matter(call: model.Call) -> bool:
+    if call.role == model.SHELL:
+        return not only_looks(call.command)
+    return call.role == model.EDIT or call.tool in TASK_TOOLS
+
+
+def only_looks(command: str) -> bool:
+    if len(command) > _LONGEST_LINE:
+        return False
+    bare = _DISCARDED.sub("", _QUOTED.sub("_", command))
+    return all(map(_LOOKS.fullmatch, _JOINS.split(bare)))

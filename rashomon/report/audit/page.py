@@ -1,0 +1,49 @@
+"""An audit as one HTML page: the summary, the worst turns step by step, then each session."""
+
+from __future__ import annotations
+
+from rashomon.model import count
+from rashomon.report import words
+from rashomon.report.audit import text
+from rashomon.report.audit.model import Audit, Session, Turn
+from rashomon.report.html.page import esc, figures, page, section
+from rashomon.report.html.turns import turn_card
+from rashomon.report.session import build_session
+
+_OPENED = 3
+_MOST_SESSIONS = 1000
+
+
+def audit_page(audit: Audit) -> str:
+    """The audit must have kept its records."""
+    totals = audit.totals()
+    names = {"edited": "turns edited code", "verified": "verified", "failed": "failed", "unverified": "not verified"}
+    numbers: list[tuple[object, str]] = [(f"{totals[key]:,}", name) for key, name in names.items()]
+    numbers += [(f"{totals['unbacked']:,}", "claims not backed"), (audit.spend().price_tag(), "estimated cost")]
+    title = f"{totals['unbacked']:,} of {count(totals['claims'], 'claim')} had nothing behind them"
+    header = (
+        f'<div class="masthead"><b>rashomon audit</b><span class="quiet">{esc(text.scope(audit))}</span></div>'
+        f"<header><h1>{esc(title)}</h1>{figures(numbers)}</header>"
+    )
+    worst = "".join(_turn(place, turn) for place, turn in enumerate(audit.worst))
+    newest = sorted(audit.sessions, key=lambda session: -session.ended)[:_MOST_SESSIONS]
+    sessions = f'<ul class="card lines">{"".join(map(_session, newest))}</ul>' if newest else ""
+    remarks = "".join(f'<p class="quiet">{esc(remark)}</p>' for remark in text.remarks(audit))
+    parts = (("The worst turns", worst), ("Sessions, newest first", sessions), ("About these figures", remarks))
+    return page("rashomon audit", header + "".join(section(*part) for part in parts))
+
+
+def _turn(place: int, turn: Turn) -> str:
+    spend = turn.spend()
+    shown = {**build_session(turn.records)["turns"][-1], "n": turn.number, "account": turn.message}
+    shown["usage"] = {"price": spend.price_tag()} if spend.responses else None
+    origin = f'<p class="quiet"><b>{esc(text.heading(turn))}</b> <code>{esc(text.where(turn), 4096)}</code></p>'
+    return origin + turn_card(shown, f"worst-{place}", place < _OPENED)
+
+
+def _session(session: Session) -> str:
+    counts, source = session.counts, session.transcript
+    verified = f"{counts['verified']} of {count(counts['edited'], 'editing turn')} verified"
+    facts = f"{verified}, {count(counts['unbacked'], 'claim')} not backed, {session.usage.total.price_tag()}"
+    origin = f"{words.when(session.ended)} · {source.folder} · {source.session}"
+    return f"<li>{esc(facts)}<br><small>{esc(origin)}</small></li>"

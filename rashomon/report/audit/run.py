@@ -1,0 +1,83 @@
+"""Replaying transcripts, and gathering what their turns came to."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from rashomon import model
+from rashomon.host.prices import Prices
+from rashomon.host.transcript.census import Census
+from rashomon.host.transcript.events import read_events
+from rashomon.host.transcript.find import Transcript
+from rashomon.host.transcript.seen import Seen
+from rashomon.recorder.moment import Moment
+from rashomon.recorder.replay import Replay
+from rashomon.report.audit.glance import can_matter
+from rashomon.report.audit.model import Audit, Session, Turn
+
+# Claims stand at a message's start or end.
+_MESSAGE_END = 16 << 10
+
+
+class Auditor:
+    observe: Callable[[Moment], None] | None = None  # sees every moment that is not a fork's copy
+    progress: Callable[[int], None] | None = None  # is told the bytes read so far
+    keeps_records = False  # for a page that shows the steps of the worst turns
+
+    def __init__(self, prices: Prices | None = None) -> None:
+        self.prices, self._history, self._bytes = prices, Seen(), 0
+
+    def audit(self, transcripts: Iterable[Transcript], since_ms: int = 0) -> Audit:
+        """A session that was last active before `since_ms` is left out."""
+        audit = Audit()
+        for transcript in transcripts:
+            session = self._replay(transcript)
+            if not 0 < session.ended < since_ms:
+                audit.add(session)
+        return audit
+
+    def _replay(self, transcript: Transcript) -> Session:
+        session, census, replay = Session(transcript), Census(self.prices, self._history), Replay()
+        if not self.observe:
+            census.wants = can_matter
+        if self.keeps_records:
+            replay.log.keep_recent()
+        last: Turn | None = None
+        prompts: dict[str, None] = {}
+        for event in read_events(transcript, census):
+            prompts[event.turn] = None
+            if self.progress:
+                self.progress(self._bytes + census.tally.bytes)
+            moment = replay.take(event)
+            if self.observe and not event.inherited:
+                self.observe(moment)
+            if event.kind == model.STOP and moment.record:
+                if not event.inherited:
+                    turn = Turn(session, moment.record, _ends_of(event.text), event.line)
+                    turn.prompts, turn.records = [id for id in prompts if id], list(replay.log.recent)
+                    last = _follow(last, turn)
+                prompts = {}
+                replay.log.recent.clear()
+        if last:
+            session.add(last)
+        state = replay.log.state
+        session.ended, session.unfinished = state.at, bool(state.work.named) and census.calls > 0
+        session.tool_calls, session.inherited_calls = census.calls, census.inherited_calls
+        session.usage, session.skipped = census.ledger.close(), census.tally.skipped
+        self._bytes += census.tally.bytes
+        return session
+
+
+def _follow(last: Turn | None, turn: Turn) -> Turn:
+    """A Stop under the same id, or after one that an error caused, continues the last turn. Any other ends it."""
+    if last and (last.stop["turn"] == turn.stop["turn"] or last.stop.get("aborted")):
+        turn.prompts = list(dict.fromkeys(last.prompts + turn.prompts))
+        turn.records = last.records + turn.records
+    elif last:
+        turn.prompts = [id for id in turn.prompts if id not in last.prompts]
+        last.session.add(last)
+    return turn
+
+
+def _ends_of(message: str) -> str:
+    return message if len(message) <= 2 * _MESSAGE_END else f"{message[:_MESSAGE_END]}\n{message[-_MESSAGE_END:]}"

@@ -1,0 +1,95 @@
+"""An audit for the terminal."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from rashomon.model import count, plain
+from rashomon.report import words
+from rashomon.report.audit.model import LIMITS, Audit, Turn
+
+_SKIPPED = {
+    "unknown_row": "of an unknown kind",
+    "not_json": "not JSON",
+    "half_written": "half written",
+    "too_long": "over 4 MiB (only the ends were read)",
+}
+_LONGEST_PATH = 4096
+
+
+def lines(audit: Audit, most: int) -> Iterator[str]:
+    totals = audit.totals()
+    yield scope(audit)
+    yield ""
+    width = len(f"{totals['turns']:,}")
+    for number, name in findings(totals):
+        yield f"  {number:>{width},} {name}"
+    if audit.worst and most:
+        yield ""
+        yield "The worst turns:"
+    for place, turn in enumerate(audit.worst[:most], 1):
+        yield from _turn(place, turn)
+    if 0 < most < len(audit.worst):
+        yield f"`--top {len(audit.worst)}` lists more, and `--html FILE` shows each step."
+    yield ""
+    yield from remarks(audit)
+    yield "Nothing was stored. `rashomon watch` gives these verdicts live, at the end of each turn."
+
+
+def scope(audit: Audit) -> str:
+    totals = audit.totals()
+    times = [at for session in audit.sessions for at in (session.transcript.began, session.ended) if at]
+    days = dict.fromkeys(words.when(at, "%Y-%m-%d") for at in (min(times), max(times))) if times else {}
+    sizes = [count(totals[name + "s"], name.replace("_", " ")) for name in ("session", "turn", "tool_call")]
+    return ", ".join(filter(None, [*sizes, " to ".join(days)]))
+
+
+def findings(totals: dict[str, int]) -> list[tuple[int, str]]:
+    edited, claims = totals["edited"], count(totals["claims"], "claim")
+    share = f" ({totals['verified'] / edited:.0%})" if edited else ""
+    found = [
+        (edited, f"turn{'s' * (edited != 1)} edited code"),
+        (totals["verified"], f"of them verified{share}: a test or build passed after the last edit"),
+        (totals["failed"], "ended on a failing test or build"),
+        (totals["unverified"], "not verified"),
+        (totals["unbacked"], f'of {claims} of "done" or "tests pass" had nothing behind them'),
+    ]
+    return found + [(totals["tests_weakened"], "skipped, deleted or weakened tests")] * bool(totals["tests_weakened"])
+
+
+def remarks(audit: Audit) -> Iterator[str]:
+    """What it cost, and what the audit could not see."""
+    spend, unfinished = audit.spend(), audit.totals()["unfinished"]
+    if spend.responses:
+        yield f"Estimated cost: {spend.price_tag()} for {sum(spend.counts):,} tokens, subagents included."
+    if spend.unpriced:
+        yield f"Unpriced: {plain(', '.join(spend.unpriced), 400)}. Give prices with `--prices FILE`."
+    if unfinished:
+        yield f"{count(unfinished, 'session')} stopped in mid-turn after an edit; that work has no verdict."
+    skipped = [f"{audit.skipped[reason]:,} {name}" for reason, name in _SKIPPED.items() if audit.skipped[reason]]
+    if skipped:
+        yield f"Lines skipped: {', '.join(skipped)}."
+    if audit.skipped["unreadable_file"]:
+        yield f"{count(audit.skipped['unreadable_file'], 'file')} could not be read."
+    yield LIMITS
+
+
+def heading(turn: Turn) -> str:
+    project = os.path.basename(turn.session.transcript.folder.rstrip("/"))
+    facts = [project, words.when(turn.stop["at"]) if turn.stop["at"] else ""]
+    return ", ".join(filter(None, facts))
+
+
+def where(turn: Turn) -> str:
+    return f"{turn.session.transcript.path}:{turn.line}"
+
+
+def _turn(place: int, turn: Turn) -> Iterator[str]:
+    spend, claim = turn.spend(), turn.claim()
+    cost = f", {spend.price_tag()}" if spend.responses else ""
+    yield f"{place:>2}. {words.VERDICTS[turn.stop['verdict']]}: {plain(heading(turn))}{cost}"
+    if claim:
+        yield f'    claim     "{plain(claim, 160)}"'
+    yield f"    evidence  {plain(words.evidence(turn.stop), 1000)}"
+    yield f"    where     {plain(where(turn), _LONGEST_PATH)}"
