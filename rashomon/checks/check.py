@@ -16,7 +16,7 @@ class Check:
 
     __slots__ = (
         *("cwd", "elsewhere", "exact", "filters", "fixes", "kind", "label", "masked_by", "match", "paths", "rerun"),
-        *("front", "runner", "several", "stashed", "step", "toolchain"),
+        *("front", "runner", "flat", "several", "stashed", "step", "toolchain"),
     )
 
     def __init__(self, runner: str, kind: str, toolchain: str, step: int) -> None:
@@ -31,6 +31,8 @@ class Check:
         # Absolute files or folders, and other words, that narrow the run.
         self.paths: list[str] = []
         self.filters: list[str] = []
+        # It leaves out packages that lie below the folders that it was given.
+        self.flat = False
         self.fixes = False
         # Empty when a status of 0 for the line means that this check passed.
         self.masked_by = ""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from rashomon.checks.check import KINDS, Check
 from rashomon.runners.programs import PROGRAMS, program_name
 from rashomon.shell.plan import ZERO, Plan
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 MAX_CHECKS = 48
 _MAX_FRONT_DEPTH = 6
+_MAX_FOLDERS = 200
 _MAX_FRONTS = 100
 # Variables that add to a runner's arguments.
 _EXTRA_ARGUMENTS = {"PYTEST_ADDOPTS": "pytest", "GOFLAGS": "go test", "SPEC_OPTS": "rspec"}
@@ -37,7 +40,7 @@ class Finder:
         self.fronts_seen = 0
 
     def open(self, walk: Walk, step: Step) -> Plan | None:
-        check = self._taught(step) or _from_table(step)
+        check = self._taught(step) or _from_table(step, self.disk)
         if check:
             self._add(check, step)
             return None
@@ -120,7 +123,7 @@ def _plain(argv: list[str]) -> list[str]:
     return [str(word).removeprefix("./") for word in argv]
 
 
-def _from_table(step: Step) -> Check | None:
+def _from_table(step: Step, disk: bool) -> Check | None:
     if program_name(step.argv[0]) not in PROGRAMS:
         return None
     from rashomon.runners.table import find
@@ -138,9 +141,18 @@ def _from_table(step: Step) -> Check | None:
     for word in match.paths:
         path = locate(step.cwd, word)
         (check.paths if path else check.filters).append(path or word)
+    check.flat = match.flat and (not disk or any(map(_has_packages_below, check.paths)))
     if check.paths == [check.cwd]:
         check.paths = []
     return check
+
+
+def _has_packages_below(folder: str) -> bool:
+    for seen, (inner, folders, names) in enumerate(os.walk(folder)):
+        folders[:] = [name for name in folders if name[0] not in "._" and name not in ("testdata", "vendor")]
+        if seen > _MAX_FOLDERS or (inner != folder and any(name.endswith(".go") for name in names)):
+            return True
+    return False
 
 
 def _by_name(front: Front, step: Step) -> Check:

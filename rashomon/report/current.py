@@ -28,10 +28,10 @@ _BUDGET_S = 20.0
 
 
 class Current:
-    """`stop` is the verdict in the form of a `stop` record. Its turn is all the work since the tree was last verified."""
+    """`stop` is a `stop` record whose turn is all the work since the tree was last verified."""
 
-    def __init__(self, stop: Record, picture: Picture, stops: list[Record], fingerprint: str) -> None:
-        self.stop, self.picture, self.stops, self.fingerprint = stop, picture, stops, fingerprint
+    def __init__(self, stop: Record, picture: Picture, fingerprint: str) -> None:
+        self.stop, self.picture, self.fingerprint = stop, picture, fingerprint
 
 
 def judge_tree(store: Store, cwd: str, environ: Mapping[str, str]) -> Current:
@@ -56,7 +56,7 @@ def judge_tree(store: Store, cwd: str, environ: Mapping[str, str]) -> Current:
     steer.prepare(moment)
     steer.require(moment)
     picture.lacking.clear()  # Those are about a task's closing message, and a tree has none.
-    return Current(judge(picture, judged(picture)), picture, stops, fingerprint)
+    return Current(judge(picture, judged(picture)), picture, fingerprint)
 
 
 def _runs(store: Store, state: State, environ: Mapping[str, str]) -> list[Run]:

@@ -57,6 +57,8 @@ class Runner:
         filters: str = "",
         filter_switches: str = "",
         directory: str = "",
+        configs: str = "",
+        widens: str = "",
         not_a_run: str = "",
         builds: str = "",
         fixes: str = "",
@@ -83,6 +85,8 @@ class Runner:
         self.filters = filters  # flags whose value narrows the run
         self.filter_switches = filter_switches  # flags without a value that narrow it
         self.directory = directory  # flags whose value is the folder that it runs in, or a manifest there
+        self.configs = configs  # flags whose value is a config file, which may choose other tests altogether
+        self.widens = widens  # flags that bring in tests or code that a plain run leaves out
         self.not_a_run = not_a_run
         self.builds = builds  # flags that make it compile and stop
         self.fixes = fixes  # flags that make it rewrite source
@@ -106,6 +110,9 @@ class Match:
         "directory",
         "paths",
         "filters",
+        "flat",
+        "suite",
+        "other_config",
         "fixes",
         "status_counts",
         "uncaptured",
@@ -121,6 +128,9 @@ class Match:
         self.directory = ""  # where a flag moved the run, as typed; "" for the current folder
         self.paths: tuple[str, ...] = ()  # files or folders that narrow the run, as typed
         self.filters: tuple[str, ...] = ()  # other narrowing words, such as "-k=login" or "--lf"
+        self.flat = False  # a folder among `paths` stands for itself, without those below it
+        self.suite: tuple[str, ...] = ()  # words that make it run what a plain run does not, such as "-tags=slow"
+        self.other_config = False  # it reads a config file that a plain run does not
         self.fixes = False  # it rewrites source
         self.status_counts = True  # exit 0 means that it passed
         self.uncaptured = False  # a test could have printed the summary

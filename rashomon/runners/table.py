@@ -9,6 +9,9 @@ from rashomon.runners.runner import BUILD, Match, Runner
 
 HELP = "--help -help -h --version -version"
 MANIFEST_ENDINGS = (".json", ".toml", ".xml", ".ini", ".cfg", ".py", ".gradle", ".kts")
+CONFIG_ENDINGS = "js cjs mjs ts cts mts json xml dist".split()
+# The names, without their endings, of the config files that runners find by themselves.
+USUAL_CONFIGS = "jest.config vitest.config vite.config playwright.config package tsconfig phpunit phpunit.xml".split()
 
 
 def family(name: str) -> tuple[Runner, ...]:
@@ -62,6 +65,9 @@ def _match(runner: Runner, arguments: Arguments) -> Match | None:
     for place in arguments.values(runner.directory):
         match.directory = place.rpartition("/")[0] if place.endswith(MANIFEST_ENDINGS) else place
     _narrow(match)
+    configs = [name for name in arguments.values(runner.configs) if _is_other_config(name.rpartition("/")[2])]
+    match.other_config = bool(configs)
+    match.suite = (*configs, *(f"{flag}={value}" for flag, value in arguments.given(runner.widens)))
     rewrites_by_default = runner.fixes_unless and not arguments.given(runner.fixes_unless)
     match.fixes = bool(rewrites_by_default or arguments.given(runner.fixes))
     match.status_counts = not arguments.given(runner.no_status)
@@ -83,6 +89,10 @@ def _narrow(match: Match) -> None:
         if not any(path.rstrip("/") in runner.everything.split() for path in paths.values()):
             match.paths = tuple(dict.fromkeys(paths.values()))
     match.filters = tuple(filters)
+
+
+def _is_other_config(name: str) -> bool:
+    return name.rpartition(".")[2] in CONFIG_ENDINGS and name.rpartition(".")[0] not in USUAL_CONFIGS
 
 
 def _without_selector(operand: str) -> str:

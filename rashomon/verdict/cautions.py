@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rashomon.model import count, plain, within
-from rashomon.verdict.runs import is_whole, reach_of
+from rashomon.verdict.runs import is_whole, reaches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,12 +55,11 @@ def _subset(picture: Picture) -> str:
     if not passes or _other_package(picture):
         return ""
     whole = [run for run in passes if is_whole(run)]
-    folders = [(run["tree"], path) for run in passes if not run.get("filter") for path in reach_of(run)]
     missed = [
         (tree, path)
         for tree, path in edits
         if not any(_holds(picture, run, tree, path) for run in whole)
-        and not any(tree == ran_in and path.startswith(folder + "/") for ran_in, folder in folders)
+        and not any(run["tree"] == tree and reaches(run, path) for run in passes if not is_whole(run))
     ]
     if not whole:
         return "only selected tests ran" if missed or not edits else ""

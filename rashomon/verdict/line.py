@@ -186,7 +186,8 @@ def command_of(run: Run) -> str:
 
 
 def _settle(run: Run) -> str:
-    return f"To settle it, run `{command_of(run)}`"
+    options = " with the options of that run" if run.get("suite") else ""
+    return f"To settle it, run `{command_of(run)}`{options}"
 
 
 def _spoiled_by_others(picture: Picture) -> Run | None:

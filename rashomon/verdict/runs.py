@@ -78,7 +78,17 @@ def reach_of(run: Run) -> list[str]:
 
 def is_whole(run: Run) -> bool:
     """Whether a run left out none of its package."""
-    return not run.get("filter") and (not run.get("paths") or run.get("package", "") in reach_of(run))
+    if run.get("filter") or run.get("flat") or run.get("other_config"):
+        return False
+    return not run.get("paths") or run.get("package", "") in reach_of(run)
+
+
+def reaches(run: Run, path: str) -> bool:
+    """Whether a run that was given folders took in the one that holds a file."""
+    if run.get("filter") or run.get("other_config"):
+        return False
+    folder = path.rpartition("/")[0]
+    return folder in reach_of(run) if run.get("flat") else _inside([folder], reach_of(run))
 
 
 def _covers(passed: Run, failed: Run) -> bool:
@@ -90,8 +100,11 @@ def _covers(passed: Run, failed: Run) -> bool:
         compiles = passed.get("toolchain") == failed.get("toolchain") and passed.get("toolchain") in _COMPILING
         same_tool = compiles or passed["runner"] == failed["runner"]
         related = same_tool and (passed["kind"], failed["kind"]) == ("test", "build")
-    if not related:
+    other_suite = passed.get("suite") != failed.get("suite") and (failed.get("suite") or passed.get("other_config"))
+    if not related or other_suite:
         return False
+    if passed.get("flat"):
+        return bool(failed.get("flat")) and set(scope_of(failed)) <= set(scope_of(passed))
     # `pytest tests/` is as wide as a bare `pytest` only if that one's failures were in there.
     by_reach = _inside(scope_of(failed), reach_of(passed)) and _inside(failed.get("files") or ["\0"], scope_of(passed))
     return by_reach or _inside(scope_of(failed), scope_of(passed))

@@ -70,7 +70,8 @@ def note_flaky(earlier: list[Run], run: Run) -> None:
 
 def key_of(run: Run) -> tuple[object, ...]:
     """Runs with one key are the same check."""
-    return run["runner"], run["kind"], run["tree"], run.get("dir"), tuple(run.get("paths", ())), run.get("filter")
+    selection = tuple(run.get("paths", ())), run.get("filter"), run.get("flat"), run.get("suite")
+    return run["runner"], run["kind"], run["tree"], run.get("dir"), selection
 
 
 def is_fresh(run: Run, fingerprint: str) -> bool:

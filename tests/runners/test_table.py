@@ -160,7 +160,7 @@ def test_what_checks_nothing_is_no_run(command):
         ("python -m unittest tests.test_calc", "", "tests.test_calc"),
         ("go test -race -count 1 ./...", "", ""),
         ("go test", ".", ""),
-        ("go test ./api/... -run TestA", "./api/...", "-run=TestA"),
+        ("go test ./api/... -run TestA", "./api", "-run=TestA"),
         ("go test -bench . -run=^$ ./...", "", "-run=^$"),
         ("cargo test --workspace --features a -- --nocapture --test-threads 1", "", ""),
         ("cargo test -p api adds", "", "-p=api adds"),

@@ -52,6 +52,28 @@ def test_go_tests_close_a_failed_go_build(machine):
     assert session.stop().verdict == "verified"
 
 
+@pytest.mark.parametrize(
+    "files, failed, passed, verdict",
+    [
+        (GO, "go test ./...", "go test", "unverified"),
+        (GO, "go test ./a", "go test ./a ./b", "verified"),
+        (GO, "go test ./a/...", "go test ./a", "verified"),
+        ({**GO, "a/deep/d.go": "package deep\n"}, "go test ./a/...", "go test ./a", "unverified"),
+        (GO, "go test -tags slow ./...", "go test ./...", "unverified"),
+        (GO, "go test ./...", "go test -tags slow ./...", "verified"),
+        (GO, "npx vitest run -c vitest.e2e.ts", "npx vitest run", "unverified"),
+        (GO, "npx vitest run", "npx vitest run -c vitest.e2e.ts", "unverified"),
+        (GO, "npx vitest run -t one", "npx vitest run -c vitest.config.ts", "verified"),
+    ],
+)
+def test_by_folder_and_suite(machine, files, failed, passed, verdict):
+    session = machine.session(machine.project(files))
+    session.bash(failed, "FAIL", exit=1)
+    session.edit("a/a.go")
+    session.bash(passed, GO_PASS)
+    assert session.stop().verdict == verdict
+
+
 def test_python_tests_do_not_close_a_failed_type_check(session):
     session.bash("mypy .", "shop/tax.py:1: error: Bad type\nFound 1 error in 1 file (checked 2 source files)", exit=1)
     session.edit()

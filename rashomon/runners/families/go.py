@@ -79,10 +79,11 @@ GOLANGCI_OUTPUT = Format(
 )
 
 
-def _one_folder_by_default(match: Match) -> Match:
-    """Without packages, go takes the current folder and none below it."""
-    if not match.arguments.operands:
-        match.paths = (".",)
+def _folders(match: Match) -> Match:
+    """Go takes a folder without those below it unless it ends in `/...`, and with no packages, the current one."""
+    paths = match.paths if match.arguments.operands else (".",)
+    match.flat = any(not path.endswith(("/...", ".go")) for path in paths)
+    match.paths = tuple(path.removesuffix("/...") for path in paths)
     return match
 
 
@@ -106,9 +107,10 @@ RUNNERS = (
         filter_switches="-short --short",
         directory="-C",
         not_a_run="-list --list -n",
+        widens="-tags --tags",
         builds="-c",
         fixes="-update",
-        refine=_one_folder_by_default,
+        refine=_folders,
     ),
     Runner(
         "gotestsum",
@@ -135,7 +137,7 @@ RUNNERS = (
         not_a_run="-n",
         stderr=True,
         silent=True,
-        refine=_one_folder_by_default,
+        refine=_folders,
     ),
     Runner(
         "go vet",
@@ -149,7 +151,7 @@ RUNNERS = (
         directory="-C",
         stderr=True,
         silent=True,
-        refine=_one_folder_by_default,
+        refine=_folders,
     ),
     Runner(
         "gofmt",
@@ -198,6 +200,6 @@ RUNNERS = (
         valued="-checks -f -tags -go",
         not_a_run="-explain -list-checks",
         silent=True,
-        refine=_one_folder_by_default,
+        refine=_folders,
     ),
 )

@@ -117,6 +117,7 @@ RUNNERS = (
         ("jest", "react-scripts test"),
         whole="npx jest",
         output=JEST_OUTPUT,
+        configs="-c --config",
         valued="-c --config -w --maxWorkers --testTimeout --env --testEnvironment --reporters --outputFile --seed "
         "--coverageDirectory --coverageReporters --collectCoverageFrom --coverageThreshold --workerIdleMemoryLimit",
         filters="-t --testNamePattern --testPathPattern --testPathPatterns --testPathIgnorePatterns --testMatch "
@@ -136,6 +137,7 @@ RUNNERS = (
         ("vitest", "vitest run", "vitest related"),
         whole="npx vitest run",
         output=VITEST_OUTPUT,
+        configs="-c --config",
         valued="-c --config --reporter --outputFile --environment --pool --mode --testTimeout --hookTimeout --bail "
         "--retry --maxWorkers --minWorkers --coverage.provider --coverage.reporter --coverage.include",
         filters="-t --testNamePattern --project --shard --exclude --dir",
@@ -167,6 +169,7 @@ RUNNERS = (
         ("playwright test",),
         whole="npx playwright test",
         output=PLAYWRIGHT_OUTPUT,
+        configs="-c --config",
         valued="-c --config --reporter -j --workers --timeout --retries --repeat-each --trace --output --max-failures",
         filters="-g --grep --grep-invert --project --shard",
         filter_switches="--last-failed --only-changed",

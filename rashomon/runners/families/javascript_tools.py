@@ -87,6 +87,7 @@ RUNNERS = (
         output=TSC_OUTPUT,
         valued="-t --target -m --module --moduleResolution --lib --jsx --outDir --outFile --rootDir --types --baseUrl",
         directory="-p --project",
+        configs="-p --project",
         not_a_run="-v --init --showConfig --listFilesOnly --clean --dry --all --noCheck",
         no_status="-w --watch",
         silent=True,

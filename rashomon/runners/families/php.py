@@ -34,6 +34,7 @@ RUNNERS = (
             whole=whole,
             output=output,
             everything=". tests ./tests",
+            configs="-c --configuration",
             valued="-c --configuration -d --bootstrap --log-junit --coverage-html --coverage-clover --order-by",
             filters="--filter --testsuite --group --exclude-group --exclude-filter",
             filter_switches="--dirty",

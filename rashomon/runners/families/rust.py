@@ -65,6 +65,7 @@ RUNNERS = (
         valued=f"{VALUED} --test-threads --format",
         filters=f"{TARGETS} --skip",
         filter_switches=f"{TARGET_SWITCHES} --ignored",
+        widens="-F --features --all-features --ignored --include-ignored",
         directory=DIRECTORY,
         not_a_run="--list",
         builds="--no-run",
