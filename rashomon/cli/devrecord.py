@@ -1,0 +1,181 @@
+"""`rashomon dev-record`: switch a project's word-for-word account on or off, see it, or add a report to it."""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from rashomon import jsonio
+from rashomon.cli import terminal
+from rashomon.cli.terminal import printable
+from rashomon.errors import RashomonError
+from rashomon.host.account import GUIDANCE_FILE, SESSION_VARIABLE
+from rashomon.model import count
+from rashomon.store import config
+from rashomon.store.home import Store, locate
+from rashomon.worktree.locate import find_tree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_SWITCH = "devrecord"
+_SUMMARY_LIMIT = 1 << 24
+_WHAT_IT_KEEPS = """\
+dev-record keeps a word-for-word account of every Claude Code session in this project, inside the project:
+  audit/ops_record/   your prompts and each tool call's whole input, secrets included. Git ignores it.
+  audit/dev_record/   a summary of each session, with the agent's reports and the commands and paths in anomalies
+  audit/plans/        the agent's plans
+The last two are meant to be committed. Secrets in them are masked, as far as patterns can find them.
+Nothing is sent anywhere, and `rashomon forget` and `purge` leave these folders alone."""
+
+
+class Project:
+    """The project that the current folder is in, and its switch."""
+
+    def __init__(self) -> None:
+        self.store = Store(locate())
+        switches = config.read(self.store) if self.store.exists() else {}
+        tree = find_tree(os.getcwd())
+        self.name, self.root = tree.project, tree.root
+        above = self.root
+        # Without git, only the switch tells where a project starts.
+        while not tree.git and above != "/" and not config.for_project(switches, _SWITCH, above):
+            above = os.path.dirname(above)
+        if not tree.git and above != "/":
+            self.name = self.root = above
+        switch = config.for_project(switches, _SWITCH, self.name)
+        self.is_on, self.paused = bool(switch), bool(switches.get("paused"))
+        # For each work tree in which setup ran, what it added.
+        self.added: dict[str, Any] = switch if isinstance(switch, dict) else {}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(action=_status)
+    actions = parser.add_subparsers(metavar="ACTION")
+    setup = actions.add_parser("setup", help="switch it on for this project")
+    setup.add_argument("-y", "--yes", action="store_true", help="do not ask")
+    setup.set_defaults(action=_setup)
+    actions.add_parser("status", help="show its state and the latest summary").set_defaults(action=_status)
+    report = actions.add_parser("report", help="log something that the agent decided")
+    report.add_argument("event", metavar="EVENT", help="such as plan_stated or plan_deviation")
+    report.add_argument("detail", metavar="DETAIL", nargs="+", help="what happened")
+    report.add_argument("--session", default="", help="the session's id; by default, the one that runs this command")
+    report.set_defaults(action=_report)
+    actions.add_parser("off", help="take back what setup added, and keep the records").set_defaults(action=_off)
+
+
+def run(args: argparse.Namespace) -> int:
+    args.action(Project(), args)
+    return 0
+
+
+def _setup(project: Project, args: argparse.Namespace) -> None:
+    from rashomon.devrecord import setup
+    from rashomon.devrecord.folder import SCRIPT, Folder
+
+    terminal.refuse_in_agent_session("dev-record changes what is recorded", "dev-record setup")
+    folder = Folder(project.root)
+    missing = setup.missing(folder)
+    if project.is_on and not missing:
+        print(
+            f"dev-record is already on for {printable(project.root)}. Nothing changed.", *_problems(project), sep="\n"
+        )
+        return
+    doing = {".gitignore": "adds audit/ops_record/ to", GUIDANCE_FILE: "asks the agent to report its decisions, in"}
+    if setup.has_other_script(folder):
+        doing[SCRIPT] = "keeps aside, and writes anew,"
+    print(_WHAT_IT_KEEPS, "", f"In {printable(project.root)}, setup:", sep="\n")
+    print(
+        *(f"  {doing.get(name, 'creates')} {name}{'' if '.' in name else '/'}" for name in missing),
+        sep="\n",
+        end="\n" if missing else "",
+    )
+    print("  switches dev-record on for you alone, in rashomon's store\n")
+    if not args.yes and not terminal.confirm("Switch it on?", "add --yes"):
+        raise RashomonError("you did not agree, so nothing was written.")
+    added = project.added.setdefault(project.root, {})
+    # First, so that a store that cannot take the switch leaves the project as it was.
+    config.set_for_project(project.store, _SWITCH, project.name, project.added)
+    try:
+        setup.add(folder, added)
+    finally:
+        config.set_for_project(project.store, _SWITCH, project.name, project.added)
+    print("dev-record is on. `rashomon dev-record off` takes this back.", *_problems(project), sep="\n")
+
+
+def _off(project: Project, _: argparse.Namespace) -> None:
+    from rashomon.devrecord import closing, setup
+    from rashomon.devrecord.folder import Folder
+
+    terminal.refuse_in_agent_session("dev-record changes what is recorded", "dev-record off")
+    if not project.is_on:
+        print(f"dev-record is already off for {printable(project.root)}. Nothing changed.")
+        return
+    print(f"Switching dev-record off for {printable(project.name)} stops the log, and takes back what setup added:")
+    names = sorted({name for added in project.added.values() for name in added if "." in name})
+    print(f"  {printable(', '.join(names)) or 'nothing, as the project had its files already'}")
+    print("The records in audit/ stay, and git goes on ignoring audit/ops_record/.\n")
+    if not terminal.confirm("Switch it off?"):
+        raise RashomonError("you did not agree, so nothing was written.")
+    config.set_for_project(project.store, _SWITCH, project.name, None)
+    for root, added in {project.root: {}, **project.added}.items():
+        try:
+            closing.recover(Folder(root), project.store, everything=True)
+            setup.take_back(Folder(root), added)
+        except RashomonError as error:
+            print(printable(f"Not all was taken back in {root}: {error}"))
+    print("dev-record is off.")
+
+
+def _status(project: Project, _: argparse.Namespace) -> None:
+    from rashomon.devrecord import closing, setup
+    from rashomon.devrecord.folder import LOGS, SUMMARIES, Folder
+
+    folder = Folder(project.root)
+    state = "on" if project.is_on else "off. `rashomon dev-record setup` switches it on"
+    print(f"dev-record: {state}", f"project: {printable(project.root)}", sep="\n")
+    if project.is_on:
+        closing.recover(folder, project.store)
+    print(f".gitignore lists {LOGS}/: {'yes' if setup.ignores_logs(folder) else 'no'}")
+    summaries = [name for name in folder.names(SUMMARIES) if name.endswith(".json")]
+    print(f"recorded: {count(len(summaries), 'session')}")
+    if project.is_on:
+        lacking = [f"{name} is not set up. Run `rashomon dev-record setup`." for name in setup.missing(folder)]
+        for problem in [*_problems(project), *lacking]:
+            print(f"problem: {problem}")
+    if summaries:
+        latest = f"{SUMMARIES}/{summaries[-1]}"
+        print(f"latest: {printable(latest)}", _shown(folder.read(latest, _SUMMARY_LIMIT)), sep="\n")
+
+
+def _report(project: Project, args: argparse.Namespace) -> None:
+    from rashomon.devrecord.folder import Folder
+    from rashomon.devrecord.reports import report
+
+    if not project.is_on or project.paused:
+        why = "rashomon is paused" if project.is_on else "dev-record is off in this project"
+        raise RashomonError(f"{why}, so nothing was logged. Only a person can switch it on.")
+    folders = [Folder(root) for root in dict.fromkeys([project.root, project.name])]
+    named = [args.session, os.environ.get(SESSION_VARIABLE, "")]
+    diary = report(folders, project.store, args.event, " ".join(args.detail), named)
+    print(f"Logged {args.event} for session {printable(diary.state.session)}.")
+
+
+def _problems(project: Project) -> list[str]:
+    from rashomon.install.health import Install
+
+    install = Install(project.store)
+    if not install.entries and not install.plugin:
+        return ["The hooks are not installed, so nothing is logged yet. Run `rashomon watch`."]
+    return ["Recording is paused. Run `rashomon resume`."] if project.paused else []
+
+
+def _shown(summary: bytes | None) -> str:
+    """Written out again, in ASCII, because a file that came with a clone could hold a terminal's escapes."""
+    import json
+
+    try:
+        return json.dumps(jsonio.loads(summary or b""), indent=2)
+    except (ValueError, RecursionError):
+        return "That file is not a readable summary."

@@ -1,0 +1,108 @@
+"""Logging tool calls and how they ended."""
+
+from __future__ import annotations
+
+from rashomon import model
+from rashomon.devrecord import anomalies
+from rashomon.devrecord.diary import CALL, REPORT, RESULT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.devrecord.diary import Diary, Entry
+    from rashomon.model import Event
+    from rashomon.recorder.moment import Moment
+
+# How a call ends that our own guard denied.
+HELD = "held"
+_REPORT_WORDS = ("agent-report", "dev-record")
+_COMMAND_KEPT = 2000
+_MOST_OPEN = 64
+# A transcript's row is written before the call's hook runs.
+_ROW_LEAD_MS = 5000
+
+
+def begin(diary: Diary, moment: Moment) -> None:
+    event, state = moment.event, diary.state
+    call, id = event.call, moment.witness.declared["id"]
+    assert call is not None
+    about = _about(event, id)
+    diary.add(CALL, event.at, {"tool": call.tool, "input": call.input, **about})
+    state.open[id] = {"about": about, "at": event.at}
+    if any(word in call.command for word in _REPORT_WORDS):
+        state.open[id]["report"] = call.command[:_COMMAND_KEPT]
+    elif state.halt:
+        _note(diary, event, anomalies.ignored_stop(state, event, moment.witness.declared))
+    if moment.reply.hold:
+        _finish(diary, id, event.at, HELD)
+    elif call.role == model.PLAN:
+        _snapshot(diary, event, id)
+    if len(state.open) > _MOST_OPEN:
+        settle(diary, final=False)
+    if len(state.open) > _MOST_OPEN:
+        _finish(diary, next(iter(state.open)), event.at, model.UNKNOWN)
+
+
+def end(diary: Diary, moment: Moment) -> None:
+    event, declared = moment.event, moment.witness.declared
+    call, id = event.call, declared["id"]
+    assert call is not None and moment.record is not None
+    if declared.get("late") and id not in diary.state.open:
+        begin(diary, moment)
+    diary.state.open.pop(id, None)
+    result = result_of(_about(event, id), call.ended)
+    diary.add(RESULT, event.at, result if call.exit_code is None else {**result, "exit_code": call.exit_code})
+    if call.role == model.PLAN and call.ended == model.OK:
+        _snapshot(diary, event, id)
+    _note(diary, event, anomalies.in_result(diary.state, event, declared, moment.record))
+
+
+def settle(diary: Diary, final: bool) -> None:
+    """Log the calls that had no end event, such as refused ones. Until `final`, one may still be running."""
+    for id, outcome in endings(diary).items():
+        if final or outcome != model.UNKNOWN:
+            _finish(diary, id, diary.state.at, outcome)
+
+
+def endings(diary: Diary) -> dict[str, str]:
+    """What the transcripts say of each call that is still open."""
+    if not diary.state.open:
+        return {}
+    from rashomon.host.account import ending_of
+    from rashomon.host.recent import Recent, agent_transcript
+
+    found = {}
+    transcripts: dict[str, Recent] = {}
+    for id, call in diary.state.open.items():  # The oldest comes first, so its rows cover the others.
+        path = agent_transcript(diary.state.transcript, call["about"].get("agent_id", ""))
+        if path not in transcripts:
+            transcripts[path] = Recent(path, call["at"] - _ROW_LEAD_MS)
+        found[id] = ending_of(transcripts[path], id)
+    return found
+
+
+def result_of(about: Entry, outcome: str) -> Entry:
+    return {**about, "success": outcome in (model.OK, model.BACKGROUND), "outcome": outcome}
+
+
+def _about(event: Event, id: str) -> Entry:
+    assert event.call is not None
+    return {"tool": event.call.tool, "tool_use_id": id, **_agent(event)}
+
+
+def _agent(event: Event) -> Entry:
+    return {"agent_id": event.agent, "agent_type": event.agent_type} if event.agent else {}
+
+
+def _finish(diary: Diary, id: str, at: int, outcome: str) -> None:
+    diary.add(RESULT, at, result_of(diary.state.open.pop(id)["about"], outcome))
+
+
+def _note(diary: Diary, event: Event, found: dict[str, str]) -> None:
+    for name, detail in found.items():
+        diary.add(REPORT, event.at, {"event": name, "detail": detail, **_agent(event)})
+
+
+def _snapshot(diary: Diary, event: Event, id: str) -> None:
+    from rashomon.devrecord.plans import snapshot
+
+    snapshot(diary, event, id)

@@ -1,0 +1,76 @@
+"""Taking secrets out of what is meant to be committed. Every pattern runs in linear time."""
+
+from __future__ import annotations
+
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MASK = "[masked]"
+_DEEPEST = 20
+
+_SECRET_NAME = r"(?:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|secret|token|credentials?|api[_-]?key|[_-]key|[_-]auth)"
+_QUOTED = r"""\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'"""
+_BARE = r"""[^\s"'`&]+"""
+_KNOWN_KEYS = (
+    r"(?:sk|rk)[-_](?=[\w-]{0,60}[A-Z0-9]|ant-|proj-|live_|test_|[a-z]{20})[\w-]{16,}",
+    r"(?:gh[pousr]|github_pat|npm|hf|whsec|shp(?:at|ss|ca)|do[por]_v1|lin_api|gsk|sbp)_(?=\w{0,40}[A-Za-z0-9]{16})\w+",
+    r"(?:gl(?:pat|rt|dt|ptt)|xox[a-z]|xapp|GOCSPX)-[\w-]{10,}",
+    r"(?:pypi|xai)-[\w-]{40,}",
+    r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16,}",
+    r"AIza[\w-]{30,}",
+    r"(?:ya29|hvs|SG)\.[\w.-]{20,}",
+    r"eyJ[\w-]{8,}\.[\w.-]{8,}",
+    r"AGE-SECRET-KEY-\w+",
+)
+# Group 1 of each is kept, and the rest of the match is the secret.
+_PATTERNS = [
+    re.compile(pattern)
+    for pattern in (
+        r"(?s)()-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z0-9 ]{0,60}-----|\Z)",
+        r"(://[^\s/:]{0,200}:)(?!\d{1,5}/)[^\s]{1,500}(?=@[\w\[])",
+        r"(://)[\w-]{20,500}(?=@)",
+        r"(hooks\.slack\.com/\w{1,20}/|discord(?:app)?\.com/api/webhooks/)[\w/-]+",
+        rf"()(?<![\w-])(?:{'|'.join(_KNOWN_KEYS)})",
+        r"""(?i)(authorization["']?[ \t]{0,9}[:=][ \t]{0,9}["']?(?:bearer|basic|token|digest)[ \t]{1,9})[^\s"'`]+""",
+        r"(?i)(\bbearer[ \t]{1,9})(?=[\w.~+/-]{0,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}",
+        rf"(?i)({_SECRET_NAME}(?:_\w{{1,20}})?[ \t]{{0,9}}=[ \t]{{0,9}})(?![=$<]|(?:true|false|none|null)\b)(?:{_QUOTED}|{_BARE})",
+        rf"(?i)([?&](?:key|sig|signature|x-amz-signature|code|auth|pass|pwd)=){_BARE}",
+        # After a colon or "is" there may be prose: "token: refresh it hourly".
+        rf"""(?i)({_SECRET_NAME}\\?["']?:[ \t]{{0,9}})(?:{_QUOTED})""",
+        r"(?i)((?:pass(?:word|wd|phrase)|secret|token|api[ _-]?key|[_-]key)(?::| is| was| to)?[ \t]{1,9}[`'\"]?)"
+        r"(?![\w./-]{1,200}\.[a-z]{1,4}\b)(?=\S{0,60}\d)(?=\S{0,60}[a-z])[^\s\"'`]{7,}",
+        rf"(?im)(pass(?:word|wd|phrase):[ \t]{{0,9}}){_BARE}(?=[ \t]{{0,9}}(?:$|[,;]))",
+        rf"(?i)(--[a-z-]{{0,30}}(?:password|passwd|token|secret|api-?key)[ \t]{{1,9}})(?![-$<])(?:{_QUOTED}|{_BARE})",
+        rf"""(\bcurl\b[^\n]{{0,300}}? (?:-u|--user)[ =]?["']?[^\s:]{{1,100}}:){_BARE}""",
+        rf"(\b(?:mysql\w{{0,6}}|mariadb)\b[^\n]{{0,200}}? -p)(?:{_QUOTED}|{_BARE})",
+        rf"(\b(?:sshpass|login)\b[^\n]{{0,200}}? -p )(?:{_QUOTED}|{_BARE})",
+    )
+]
+_LONG_WORD = re.compile(r"[A-Za-z0-9+/]{32,}={0,2}")
+_CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9]|[A-Z])|[0-9](?=[A-Za-z])")
+
+
+def mask(text: str) -> str:
+    for pattern in _PATTERNS:
+        text = pattern.sub(lambda found: found[1] + MASK, text)
+    return _LONG_WORD.sub(lambda found: MASK if _looks_random(found[0]) else found[0], text)
+
+
+def mask_all(value: Any, depth: int = 0) -> Any:
+    """Plain data, with each string in it masked."""
+    if depth > _DEEPEST:
+        return MASK
+    if isinstance(value, dict):
+        return {mask(key): mask_all(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [mask_all(item, depth + 1) for item in value]
+    return mask(value) if isinstance(value, str) else value
+
+
+def _looks_random(word: str) -> bool:
+    """A key with no known prefix. Paths and CamelCase names have long runs of lower case, and hashes have one case."""
+    mixed = word != word.lower() and word != word.upper() and any(char.isdigit() for char in word)
+    return mixed and len(_CHANGE_OF_KIND.findall(word)) > 0.35 * len(word)

@@ -1,0 +1,208 @@
+"""Which files a plan names, in a table, a list, a heading or a sentence, and what it means to do with each."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from rashomon.model import within
+from rashomon.worktree.relevance import is_source
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+# A file to CREATE or CHANGE must be touched, a MAYBE may be, and one to KEEP must not. The later wins.
+MAYBE, KEEP, CHANGE, CREATE = _RANKS = ("maybe", "keep", "change", "create")
+MOST_FILES = 500
+_LONGEST_LINE = 4000
+
+_CUES = {
+    word: intent
+    for intent, words in {
+        CREATE: "create creates creating created new",
+        CHANGE: "add adds adding modify modifies modifying modified edit edits editing update updates updating updated "
+        "change changes changing changed fix fixes rewrite refactor extend implement write delete deletes deleted "
+        "remove removes removed rename move replace split extract bump patch document register wire adjust append "
+        "touch put insert drop export",
+        MAYBE: "see read reads follow follows following like mirror mirroring reuse reusing use uses using run running check "
+        "verify import imports call calls defined reference references review inspect look currently already",
+    }.items()
+    for word in words.split()
+}
+_KEEPS = re.compile(
+    r"\b(?:unchanged|untouched|read[- ]only|no changes?|leave|out of scope|as[- ]is|"
+    r"(?:not|never|without|n't|no need to) (?:\w+ ){0,2}?(?:touch|chang|modif|edit|updat)\w*)\b"
+)
+_DOUBTS = re.compile(
+    r"\b(?:optional(?:ly)?|maybe|possibly|might|if (?:needed|necessary|required)|(?:for|as) reference)\b"
+)
+_ASIDE_SECTIONS = re.compile(r"\b(?:context|background|references?|verif\w+|to read|reuse|existing|current|risks?)\b")
+_FILE_SECTIONS = re.compile(r"\b(?:files?|changes)\b")
+_LEADER = re.compile(r"\s*(?:#{1,6}|[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?(?:(?:step )?\d{1,3}[.):]\s+)?", re.I)
+_TOKEN = re.compile(r"`([^`]{1,300})`|([^\s`,;|]+)")
+_LINK = re.compile(r"\[([^\[\]]{1,300})\]\(([^()\s]{1,300})\)")
+_PLACE_IN_FILE = re.compile(r"(?::|#L).*")
+_OTHER_TYPES = frozenset("md rst txt adoc json jsonc yaml yml xml html csv svg lock conf env example j2 tmpl".split())
+
+
+def read_plan(plan: str, root: str, cwd: str) -> dict[str, str]:
+    """{path relative to `root`: intent}. A folder ends in a slash, and a path may be a glob or only a path's end."""
+    found: dict[str, str] = {}
+    for word, intent in _mentions(plan, _Names(root, cwd)):
+        if word in found or len(found) < MOST_FILES:
+            found[word] = max(intent, found.get(word, intent), key=_RANKS.index)
+    return found
+
+
+class _Names:
+    """Tells the words that are paths from the rest."""
+
+    def __init__(self, root: str, cwd: str) -> None:
+        self.root = root
+        self.bases = [root, cwd] if within(cwd, root) else [root]
+
+    def path(self, word: str, is_code: bool) -> str:
+        word = word.removeprefix("@").replace("\\_", "_")
+        if "://" in word or not word.isprintable() or len(word) > 300:
+            return ""
+        word = _PLACE_IN_FILE.sub("", word)
+        if not word.strip("./*") or word.startswith(("~", "-", "$")):
+            return ""
+        if word.startswith("/") and not within(word, self.root):
+            word = os.path.realpath(word)
+        places = [os.path.normpath(os.path.join(base, word)) for base in self.bases]
+        place = next((place for place in places if os.path.lexists(place)), places[0])
+        if place == self.root or not within(place, self.root):
+            return ""
+        path = os.path.relpath(place, self.root)
+        if os.path.isdir(place) or (word.endswith("/") and " " not in word):
+            return path + "/" if "/" in word else ""
+        # A bare word may happen to be the name of a script.
+        exists = os.path.lexists(place) and (is_code or not word.isalpha() or not word.islower())
+        return path if exists or _looks_like_file(word, is_code) else ""
+
+
+def _looks_like_file(word: str, is_code: bool) -> bool:
+    name = word.rpartition("/")[2]
+    stem, _, kind = name.rpartition(".")
+    if any(char in word for char in " =<>\"'{}") or "(" in name:
+        return False
+    if not stem:
+        is_hidden = name.startswith((".env", ".git")) or ("/" in word and name.startswith(("*", ".")))
+        return is_hidden or (name.endswith("file") and name[0].isupper() and is_source(name))  # Makefile
+    if "/" in word:
+        is_address = word.partition("/")[0].endswith((".com", ".org", ".io", ".net", ".dev"))
+        return kind.isalnum() and not kind.isdigit() and len(kind) <= 10 and not is_address
+    is_product_name = not is_code and kind == "js" and stem[:1].isupper()  # Node.js
+    return not is_product_name and stem not in ("self", "this") and (kind in _OTHER_TYPES or is_source(name))
+
+
+def _mentions(plan: str, names: _Names) -> Iterator[tuple[str, str]]:
+    heading = label = ""
+    fenced = False
+    for line in plan.splitlines():
+        line = _LINK.sub(lambda link: link[1] if "://" in link[2] else link[2], line[:_LONGEST_LINE].strip("\ufeff \t"))
+        leader = _LEADER.match(line)
+        if line.startswith(("```", "~~~")):
+            fenced = not fenced
+        elif fenced:
+            # A sketch of the tree may name files to come; code may name any.
+            words = line.lstrip("│├└─|`+- ").split()[:1]
+            yield from ((path, MAYBE) for word in words if (path := names.path(word, False)))
+        elif line.startswith("|") or (" | " in line and not leader):
+            yield from _in_row(line.strip("|").split("|"), names, label or heading)
+        elif line:
+            is_heading = line.startswith("#")
+            text = line[leader.end() :] if leader else line
+            found = [*_in_text(text, names, "" if is_heading else label or heading, listed=bool(leader))]
+            yield from found
+            meaning = "" if found else _section(text.lower())
+            if is_heading:
+                heading, label = meaning, ""
+            elif not leader and not (found and len(line.split()) == 1):
+                label = meaning if line.rstrip("*_").endswith(":") or line.endswith("**") else ""
+
+
+def _section(title: str) -> str:
+    """What a heading says of the files under it, if anything."""
+    if _KEEPS.search(title):
+        return KEEP
+    cues = [_CUES[word] for word in re.findall(r"\w+", title) if word in _CUES]
+    changes = [cue for cue in cues if cue != MAYBE]
+    if _DOUBTS.search(title) or (_ASIDE_SECTIONS.search(title) and not changes):
+        return MAYBE
+    if not _FILE_SECTIONS.search(title):
+        return ""
+    return CREATE if set(changes) == {CREATE} else CHANGE
+
+
+def _in_row(cells: list[str], names: _Names, section: str) -> Iterator[tuple[str, str]]:
+    """The first cell that starts with a path holds the row's files. Another may say what is done to them."""
+    read = [_words(cell, names) for cell in cells]
+    own = next((words for words in read if words and words[0][1]), [])
+    others = [" ".join(word for word, _ in words) for words in read if words and words is not own]
+    intent = section or CHANGE
+    for cell in others:
+        short = len(cell.split()) <= 3
+        if _KEEPS.match(cell) or cell in ("keep", "none", "skip"):
+            intent = KEEP
+        elif _DOUBTS.search(cell) or cell in ("read", "reference", "review", "check", "verify", "reuse"):
+            intent = MAYBE
+        elif short and cell.partition(" ")[0] in ("create", "new") and cell.partition(" ")[2] in ("", "file"):
+            intent = CREATE
+        else:
+            continue
+        break
+    for words in read:
+        yield from ((path, intent if words is own else MAYBE) for _, path in words if path)
+
+
+def _in_text(text: str, names: _Names, section: str, listed: bool) -> Iterator[tuple[str, str]]:
+    for number, sentence in enumerate(re.split(r"(?<=[.;!?])\s+|,? but ", text)):
+        words = _words(sentence, names)
+        said = " ".join("file" if path else word for word, path in words)
+        cues = [_CUES[word] for word, path in words if word in _CUES and not path]
+        leads = (listed or bool(section)) and not number and bool(words) and bool(words[0][1])
+        # Until a cue comes, the paths are the sentence's subject: "`a.py`: use the helper", "In a.py, add a test".
+        intent = (section or CHANGE) if leads else (cues[0] if cues else MAYBE)
+        if not leads and not number and said.startswith(("file file", "files file")):
+            intent = section or CHANGE
+        keep = _KEEPS.search(said)
+        for place, (word, path) in enumerate(words):
+            if not path:
+                intent = _CUES.get(word, MAYBE if leads else intent)
+                if intent == CREATE and word in ("in", "to", "into", "of"):
+                    intent = CHANGE  # "Create a class in a.py"
+                leads = leads and word in ("and", "")
+            elif keep and _is_kept(said, keep, place, leads):
+                yield path, KEEP
+            elif _DOUBTS.search(said) or (section in (MAYBE, KEEP) and not leads):
+                yield path, MAYBE
+            else:
+                yield path, intent
+
+
+def _is_kept(said: str, keep: re.Match[str], place: int, leads: bool) -> bool:
+    """Whether the path at word `place` follows the phrase, or stands just before it: "`a.py` stays unchanged"."""
+    at = said[: keep.start()].count(" ")
+    is_state = keep[0].startswith(("unchanged", "untouched", "read", "no change", "as", "out of", "not", "n't"))
+    return place > at or (is_state and at - place <= (2 if leads else 3))
+
+
+def _words(text: str, names: _Names) -> list[tuple[str, str]]:
+    """Each word in lower case, with the path that it is, if any."""
+    words = []
+    for code, plain in _TOKEN.findall(text):
+        word = code.strip() or _bare(plain)
+        if word:
+            words.append(("code" if code else word.lower().replace("’", "'"), names.path(word, bool(code))))
+    return words
+
+
+def _bare(word: str) -> str:
+    """Without the punctuation and emphasis around it."""
+    word = word.lstrip("(\"'[“").rstrip(".:!?)\"']”")
+    if word.startswith("*") and word.endswith("*") or word.startswith("**") and "/" not in word[:3]:
+        word = word.strip("*").rstrip(".:")
+    return word.removesuffix(":**").removesuffix("'s").strip("—–-") if word != "-" else ""

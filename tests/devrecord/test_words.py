@@ -1,0 +1,80 @@
+import pytest
+
+from rashomon.devrecord.halts import read_halt
+from rashomon.devrecord.masking import MASK, mask
+
+RANDOM = "q7Zk2Lw9Xb4Rt8Yp1Nc6Vd3Hs5Jm0Fg7"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        *("stop", "STOP!!", "Please stop now.", "stop stop stop", "Wait, don't do that yet", "hold on a sec"),
+        *("Do not proceed.", "Stop. Don’t touch anything else.", "wait until I say so", "That is wrong, stop."),
+        *("stop and wait for me", "can you stop?", "Stop, that is the wrong file", "pause here"),
+        *("Stop what you're doing", "stop, do not run any more commands", "Wait! Let me check something first."),
+    ],
+)
+def test_an_order_to_stop(prompt):
+    assert read_halt(prompt) == "everything"
+
+
+@pytest.mark.parametrize("prompt", ["wait, why did that fail?", "Don't change anything yet", "stop and explain"])
+def test_an_order_that_still_allows_reading(prompt):
+    assert read_halt(prompt) == "changes"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        *("don't worry, proceed", "stop the server", "don't stop", "wait for the build, then commit", "make changes"),
+        *("Stop, use a dict instead", "add a pause button", "wait, that is the wrong file", "no need to stop"),
+        *('make it print "stop"', "why did it stop?", "stop and fix the tests", "wait until the build ends", ""),
+        *("Fix the bug and then stop.", "Run the tests. If they fail, stop.", "add buttons for play, pause and stop"),
+        *("Fix the typo in a.py. Don't change anything else.", "when you are done, stop", "no need to wait, go ahead"),
+    ],
+)
+def test_no_order_to_stop(prompt):
+    assert read_halt(prompt) == ""
+
+
+@pytest.mark.parametrize(
+    "around, secret",
+    [
+        ("key {} here", "sk-ant-" + "api03-" + RANDOM),
+        ("({})", "AKIA" + "IOSFODNN7EXAMPLE"),
+        ("{}", "xoxb" + "-1234567890-abcdefghij"),
+        ("{}", "ghp_" + "a" * 36),
+        ("{}", "eyJ" + "hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln"),
+        ("a\n{}\nb", "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIB\n-----END RSA PRIVATE KEY-----"),
+        ("cut: {}", "-----BEGIN " + "PRIVATE KEY-----\nMIIB"),
+        ("postgres://app:{}@db/shop", "p@ss/word"),
+        ("redis://:{}@cache", "hunter"),
+        ("https://x.io/?a=1&access_token={}&b=2", "abc"),
+        ("DB_PASSWORD={} make", "hunter"),
+        ("api_key = {}", '"two words"'),
+        ('{{"client_secret": {}}}', '"abc"'),
+        ("password: {}", "hunter"),
+        ("the password is {} for now", "hunter22"),
+        ("curl -H 'Authorization: Bearer {}'", "abc"),
+        ("curl -u me:{} x.io", "hunter"),
+        ("deploy --token {} now", "abc"),
+        ("mysql -u root -p{} shop", "hunter"),
+        ("use {} for that", RANDOM),
+    ],
+)
+def test_a_secret_is_masked_and_its_surroundings_stay(around, secret):
+    assert mask(around.format(secret)) == around.format(MASK)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("token: refresh it hourly", "the password is hashed", "TOKEN=$TOKEN", "task-management-system-overview"),
+        *("commit 4c48394a1b2c3d4e5f60718293a4b5c6d7e8f901", "src/main/java/com/shop/OAuth2TokenServiceImpl.java"),
+        *("http://localhost:8080/a@b", "git@github.com:me/x.git", "max_tokens=4096", "move the token to auth/v2.py"),
+        *("730e342b-b2c6-4ff2-b476-c641c86d4c01", "sk-learn-compatible-estimators", "primary_key=True"),
+    ],
+)
+def test_plain_text_stays(text):
+    assert mask(text) == text
