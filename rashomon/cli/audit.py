@@ -31,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--top", type=_above_zero, default=4, metavar="N", help=f"list the N worst turns (4; at most {MOST_WORST})"
     )
+    parser.add_argument("--guard", metavar="RULES", help="also count the steps that these guard rules would have held")
     parser.add_argument("--prices", metavar="FILE", help='your own prices: {"model": {"input": 3, "output": 15}}')
 
 
@@ -42,6 +43,13 @@ def run(args: argparse.Namespace) -> int:
         raise RashomonError(f"--html would write over {args.html}. Give it a file's name, such as audit.html.")
     auditor = Auditor(prices.load(args.prices, config.read(Store(locate()))))
     auditor.keeps_records = bool(args.html)
+    rehearsal = None
+    if args.guard is not None:
+        from rashomon.guard.replay import Rehearsal
+        from rashomon.guard.settings import parse_rules
+
+        rehearsal = Rehearsal(parse_rules(args.guard), Store(locate()))
+        auditor.observe = rehearsal.observe
     paths = args.paths or list(filter(os.path.isdir, [history_folder(os.environ)]))
     since = max(0, int(time.time()) - args.days * _DAY_S) if args.days else 0
     transcripts = find_transcripts(paths, since)
@@ -54,9 +62,9 @@ def run(args: argparse.Namespace) -> int:
             file.write(audit_page(audit).encode())
         print(f"Wrote {printable(args.html)}. It quotes the agent's messages.", file=sys.stderr)
     if args.json:
-        sys.stdout.writelines(data.pieces(audit))
+        sys.stdout.writelines(data.pieces(audit, {"guard": rehearsal.figures()} if rehearsal else None))
     elif audit.sessions:
-        print(*text.lines(audit, args.top), sep="\n")
+        print(*text.lines(audit, args.top), *["", *rehearsal.lines()] if rehearsal else (), sep="\n")
     else:
         places = printable(", ".join(args.paths) or history_folder(os.environ))
         print(f"No Claude Code session{' of those days' * bool(args.days)} was found in {places}.")

@@ -38,19 +38,20 @@ def at_stop(moment: Moment, holds: list[Hold], asks: bool, enforced: bool) -> No
     if turn != stop["turn"] and not (event.again and turn == moment.before[1]):
         times, asked = 0, False
     rules = [hold.rule for hold in holds] or ["questions"] * (asks and not asked and not event.again)
+    counted = {_MEMORY: [stop["turn"], min(times + 1, MOST_HELD_STOPS), asked or not holds]}
     if rules and enforced and times < MOST_HELD_STOPS:
         reply.hold = reason(holds) or QUESTIONS_AT_STOP
         _hide_verdict(moment)
         why = f" - {summary(holds)}" if holds else " with the four questions"
         reply.shown.append(f"rashomon: guard sent the agent back{why}.")
-        _record(moment, rules, False, remember={_MEMORY: [stop["turn"], times + 1, asked or not holds]})
+        _record(moment, rules, False, remember=counted)
         return
     if times:
         _show_verdict(moment, insist=bool(holds))
     if holds:
         verb = "held this turn twice and gave up" if enforced else "would have held this stop"
         reply.shown.insert(0, f"rashomon: guard {verb} - {summary(holds)}.")
-        _record(moment, rules, True)
+        _record(moment, rules, True, remember=counted if enforced else None)
 
 
 def _record(moment: Moment, rules: list[str], report_only: bool, **more: object) -> None:

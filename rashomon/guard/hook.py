@@ -41,6 +41,8 @@ def _decide(moment: Moment, rules: list[str], report_only: bool, ledger: Ledger 
     from rashomon.guard.review import review
     from rashomon.guard.steps import dependent_step
 
+    if event.call and not moment.record:  # A repeat is judged on what the first was.
+        moment.witness.declared = moment.witness.state.open.get(event.call.id, {})
     step = dependent_step(event, moment.witness)
     holds = review(moment, rules, step, ledger)
     asks = "questions" in rules and step is not None

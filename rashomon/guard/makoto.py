@@ -11,6 +11,7 @@ from rashomon.guard.names import names_in
 from rashomon.guard.noting import page_of, seen_in
 from rashomon.guard.packages import packages_in
 from rashomon.guard.steps import absolute
+from rashomon.guard.subjects import declared_in
 from rashomon.guard.words import split_urls, words_of
 
 TYPE_CHECKING = False
@@ -73,8 +74,8 @@ class Judge:
             "d",
             [path.removeprefix(self.tree + "/") for path in paths],
             "not run since its last edit",
-            "To pay for it, run each file or its tests and read the output. Reading code does not count; "
-            "a config file may instead be read in full",
+            "To pay for it, run each file, a test named for it or the whole suite, and read the output. "
+            "Reading code does not count; a config file may instead be read in full",
         )
 
     def _was_seen(self, name: str) -> bool:
@@ -112,7 +113,7 @@ class Judge:
         modules = {name for keyword, name in zip(words, words[1:]) if keyword in ("import", "from")}
         spelled.update(name.strip(".").replace(".", "/") for name in [*modules, *self.names] if "/" not in name)
         called = [word[:-1].rpartition(".")[2] for word in words if word.endswith("(")]
-        used = self.ledger.digests_of(DECLARED, {*called, *self.names})
+        used = self.ledger.digests_of(DECLARED, {*called, *self.names}.difference(declared_in(self.step.text)))
         return [
             path
             for path in paths

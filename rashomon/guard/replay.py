@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import time
 from collections import Counter
+from typing import Any
 
 from rashomon import model
-from rashomon.guard.holds import Hold
 from rashomon.guard.ledger import Ledger
 from rashomon.guard.noting import Clerk
 from rashomon.guard.review import review
@@ -15,42 +15,53 @@ from rashomon.guard.steps import dependent_step
 from rashomon.host.transcript.events import read_events
 from rashomon.recorder.moment import Moment
 from rashomon.recorder.replay import Replay
+from rashomon.store.home import Store
 
 # Well inside a hook's own deadline.
 _CATCH_UP_S = 3.0
+_ANY = "any"
+_SPEC_LIMIT = "Rule spec is replayed with the specs that you trust now, without their rules on order and evidence."
 
 
 class Rehearsal:
     """Counts the steps that each rule would have held. Every step did happen, so each is then noted as admitted."""
 
-    def __init__(self, rules: list[str]) -> None:
-        self.rules = rules
+    def __init__(self, rules: list[str], store: Store) -> None:
+        """The store is only read, for the specs that are trusted now."""
+        self.rules, self._store = rules, store
         self.steps = 0
         self.held: Counter[str] = Counter()
-        self.held_by_any = 0
         self._clerk: Clerk | None = None
 
-    def observe(self, moment: Moment) -> list[Hold]:
-        """Takes each event after the recorder, one session after another."""
+    def observe(self, moment: Moment, counts: bool) -> None:
+        """Takes each event after the recorder, one session after another. A fork's copy of one does not count."""
         if self._clerk is None or self._clerk.witness is not moment.witness:
             self._clerk = Clerk(Ledger(set(), b""), moment.witness, self.rules)
         event, clerk = moment.event, self._clerk
         clerk.arrive(event)
-        step = dependent_step(event, moment.witness)
-        holds = review(moment, self.rules, step, clerk.ledger)
+        if counts:
+            moment.store = self._store
+            self._count(moment, clerk.ledger)
         clerk.note(event)
-        held = {hold.rule for hold in holds}
+
+    def _count(self, moment: Moment, ledger: Ledger) -> None:
+        event, step = moment.event, dependent_step(moment.event, moment.witness)
+        held = {hold.rule for hold in review(moment, self.rules, step, ledger)}
         if "questions" in self.rules and step and event.kind == model.STOP and not held and not event.again:
             held.add("questions")
         self.steps += bool(step or held)
-        self.held.update(held)
-        self.held_by_any += bool(held)
-        return holds
+        self.held.update([*held, _ANY] if held else [])
 
-    def figures(self) -> dict[str, object]:
-        counts = {**{rule: self.held[rule] for rule in self.rules}, "any": self.held_by_any}
-        rates = {rule: round(100 * held / max(self.steps, 1), 1) for rule, held in counts.items()}
-        return {"steps": self.steps, "held": counts, "per_hundred": rates}
+    def figures(self) -> dict[str, Any]:
+        held = {rule: self.held[rule] for rule in [*self.rules, _ANY]}
+        rates = {rule: round(100 * count / max(self.steps, 1), 1) for rule, count in held.items()}
+        return {"steps": self.steps, "held": held, "per_hundred": rates}
+
+    def lines(self) -> list[str]:
+        figures = self.figures()
+        rows = [f"  {rule:<9} {held:>6} {figures['per_hundred'][rule]:>12}" for rule, held in figures["held"].items()]
+        head = f"What guard would have held, of {model.count(self.steps, 'step')} (edits, commits, pushes and stops):"
+        return [head, f"  {'rule':<9} {'held':>6} {'per hundred':>12}", *rows, *[_SPEC_LIMIT] * ("spec" in self.rules)]
 
 
 def catch_up(transcript: str, ledger: Ledger, rules: list[str]) -> tuple[Counter[str], bool]:

@@ -34,6 +34,6 @@ def _against_spec(moment: Moment) -> list[Hold]:
     broken = would_break(moment)
     if not broken:
         return []
-    from rashomon.guard.holds import Hold
+    from rashomon.guard.project import holds_of
 
-    return [Hold("spec", [subject], "TODO", "TODO") for rule, subject in broken]
+    return holds_of(broken, moment.witness.world.has_disk)

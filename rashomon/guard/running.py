@@ -131,11 +131,12 @@ def _tests(check: Check, path: str) -> bool:
     if all(chosen.rpartition("/")[2] in _TEST_FOLDERS for chosen in check.paths) and not check.filters:
         return True
     stem = f"_{_spaced(path).partition('.')[0]}_"
-    return any(within(path, chosen) or stem in f"_{_spaced(chosen).replace('.', '_')}_" for chosen in check.paths)
+    names = [f"_{_spaced(chosen).replace('.', '_')}_" for chosen in [*check.paths, *check.filters]]
+    return any(within(path, chosen) for chosen in check.paths) or any(stem in name for name in names)
 
 
 def _spaced(path: str) -> str:
-    return path.rpartition("/")[2].replace("-", "_")
+    return path.rpartition("/")[2].replace("-", "_").replace("=", "_")
 
 
 def _is_written_in(toolchain: str, path: str) -> bool:

@@ -62,14 +62,17 @@ def forms_of(words: list[str]) -> set[str]:
     found = set(words)
     for mark in "@/-.":
         for word in [word for word in found if mark in word]:
-            if mark in "-." and ("/" in word or "@" in word or is_version(word)):
+            if mark in "-." and ("/" in word or "@" in word):
                 continue
             pieces = word.split(mark)
+            if mark in "-." and is_version(word):
+                found.update(word.split("-")[1:])  # `1.2.3-rc1` is not `1.2.3`, but it may end in a commit's hash.
+                continue
             found.update(pieces)
             if mark in "/.":
                 found.update(_runs(pieces[-_MOST_PIECES:], mark))
             if mark == "/":
-                found.update(_shortened(word, pieces))
+                found.update(_shortened(pieces))
     found.update([word[1:] for word in found if word[:1] == "v" and is_version(word)])
     return found
 
@@ -79,11 +82,12 @@ def _runs(pieces: list[str], mark: str) -> list[str]:
     return [mark.join(pieces[start:end]) for start in range(size - 1) for end in range(start + 2, size + 1)]
 
 
-def _shortened(path: str, pieces: list[str]) -> list[str]:
-    """A path's folder, and its endings without the file's extension, as an import writes them."""
+def _shortened(pieces: list[str]) -> list[str]:
+    """A path's folders, and its endings without the file's extension, as an import writes them."""
     stem = pieces[-1].rpartition(".")[0]
     folders = pieces[-_MOST_PIECES:-1] if stem else []
-    return [path.rpartition("/")[0], *("/".join([*folders[start:], stem]) for start in range(len(folders)))]
+    above = ["/".join(pieces[:end]) for end in range(2, min(len(pieces), 2 * _MOST_PIECES))]
+    return above + ["/".join([*folders[start:], stem]) for start in range(len(folders))]
 
 
 def _split_wide(run: str) -> list[str]:

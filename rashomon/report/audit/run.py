@@ -20,7 +20,7 @@ _MESSAGE_END = 16 << 10
 
 
 class Auditor:
-    observe: Callable[[Moment], None] | None = None  # sees every moment that is not a fork's copy
+    observe: Callable[[Moment, bool], None] | None = None  # sees every moment, with False for a fork's copy
     progress: Callable[[int], None] | None = None  # is told the bytes read so far
     keeps_records = False  # for a page that shows the steps of the worst turns
 
@@ -49,8 +49,8 @@ class Auditor:
             if self.progress:
                 self.progress(self._bytes + census.tally.bytes)
             moment = replay.take(event)
-            if self.observe and not event.inherited:
-                self.observe(moment)
+            if self.observe:
+                self.observe(moment, not event.inherited)
             if event.kind == model.STOP and moment.record:
                 if not event.inherited:
                     turn = Turn(session, moment.record, _ends_of(event.text), event.line)
