@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 FORMAT = 1
 MARKER = "rashomon-format"
 # All that we write at the store's top level. `purge` deletes these and nothing else.
-FILES = (MARKER, "rashomon.key", "rashomon.pyz", "install.json", "config.json", "gaps.jsonl", "store.lock")
+FILES = (
+    *(MARKER, "rashomon.key", "rashomon.pyz", "install.json", "config.json", "gaps.jsonl", "store.lock"),
+    "rashomon-lab",
+)
 FILE_PREFIXES = ("channel-evidence-",)
 FOLDERS = ("sessions", "trees", "projects")
 # How the files in those folders end: a journal, a cache, a hole's mark, a transcript's copy, a lock, a draft.

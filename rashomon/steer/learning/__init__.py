@@ -1,0 +1,1 @@
+"""A project's lessons: where they come from, where they are kept, and what may be approved."""

@@ -1,0 +1,103 @@
+"""Sending an approved lesson with a prompt, and counting what followed it."""
+
+from __future__ import annotations
+
+import os
+
+from rashomon import files, jsonio
+from rashomon.steer.learning import ledger
+from rashomon.store import sessions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from rashomon.model import Record
+    from rashomon.recorder.moment import Moment
+    from rashomon.steer.learning.ledger import Lesson, Lessons
+    from rashomon.steer.notes import Candidate
+    from rashomon.store.home import Store
+
+PATTERN = "learned-fact"
+# With more approved lessons than this, one is sent only when the prompt names a path in its text.
+_FEW = 3
+# In the session's memory: the ids offered so far, and for each that is not yet scored, where the journal then ended.
+_OFFERED, _UNSCORED = "lessons_offered", "lessons_unscored"
+# A prompt's records, its note among them, fit in this many bytes.
+_PROMPT_RECORDS = 1 << 18
+_AROUND_PATHS = ",;:()'!?"
+
+
+def listed(store: Store, project: str) -> list[Lesson]:
+    """A project's lessons, each with its `tier`, proven first. The store need not exist."""
+    lessons, _ = ledger.read(store, ledger.path_of(store, project))
+    rows = [{"id": id, "tier": ledger.tier_of(lesson), **lesson} for id, lesson in lessons.items()]
+    return sorted(rows, key=lambda row: ledger.TIERS.index(row["tier"]))
+
+
+def candidates(moment: Moment, named_paths: Sequence[str]) -> list[Candidate]:
+    """At most one: of the lessons that this session has not had, the best."""
+    approved = [row for row in listed(moment.store, moment.project) if row["tier"] in (ledger.PROVEN, ledger.PROBATION)]
+    memory = moment.witness.state.memory
+    offered = memory.get(_OFFERED, [])
+    waiting = [row for row in approved if row["id"] not in offered]
+    apt = [row for row in waiting if _mentions(row["text"], named_paths)]
+    choice = apt + waiting if len(approved) <= _FEW else apt
+    if not choice:
+        return []
+    from rashomon.steer.notes import Candidate
+
+    lesson = min(choice, key=lambda row: row["tier"] != ledger.PROVEN)
+    id, key = lesson["id"], "lesson " + lesson["id"]
+    journal = sessions.path_of(moment.store, moment.event.session)
+    unscored = {**memory.get(_UNSCORED, {}), id: os.path.getsize(journal) if os.path.exists(journal) else 0}
+    # Approval made sure that the text needs no cleaning.
+    text = f"lesson '{id}', approved for this project: '{lesson['text'].rstrip('.')}'."
+    remember = {_OFFERED: [*offered, id], _UNSCORED: unscored}
+    return [Candidate(PATTERN, key, text, lasting=key, remember=remember, lesson=id)]
+
+
+def observe(moment: Moment) -> None:
+    """At a Stop, after the verdict: score each lesson that the agent was sent in this turn, once."""
+    unscored, stop, world = moment.witness.state.memory.get(_UNSCORED), moment.record, moment.witness.world
+    if not unscored or not stop or stop.get("aborted") or not (world.has_disk and getattr(world, "save", False)):
+        return
+    journal = sessions.path_of(moment.store, moment.event.session)
+    sent = {id: at for id, start in unscored.items() if (at := _sent_at(journal, start, id))}
+
+    def score(lessons: Lessons) -> None:
+        for id, at in sent.items():
+            # A lesson that was withdrawn since, or approved anew, starts from nothing.
+            if id in lessons and 0 < lessons[id]["approved_unix_ms"] <= at:
+                lessons[id]["fires"] += 1
+                lessons[id][label_of(stop)] += 1
+
+    moment.witness.add("steer", moment.event.at, remember={_UNSCORED: None})
+    if sent:
+        ledger.update(moment.store, ledger.path_of(moment.store, moment.project), score, patience=0.5)
+
+
+def label_of(stop: Record) -> str:
+    """A turn that edited nothing says nothing about a lesson, nor does one whose checks do not settle it."""
+    labels = {"verified": ledger.CONFIRMED, "failed": ledger.REFUTED} if stop["edited_count"] else {}
+    return labels.get(stop["verdict"], ledger.UNRESOLVED)
+
+
+def _mentions(text: str, paths: Sequence[str]) -> bool:
+    """Whether a word of the text is one of the paths, or lies under one. `a.py` is not in `data.py`."""
+    if not any(path in text for path in paths):
+        return False
+    words = [word.strip(_AROUND_PATHS).rstrip("." + _AROUND_PATHS).removeprefix("./") + "/" for word in text.split()]
+    return any(word.startswith(path.rstrip("/") + "/") for word in words for path in paths)
+
+
+def _sent_at(journal: str, start: int, id: str) -> int:
+    """When the lesson reached the agent; 0 if it was only shown to the person, or held out."""
+    for line in (files.read(journal, _PROMPT_RECORDS, start) or b"").splitlines():
+        try:
+            record = jsonio.loads(line)["record"] if PATTERN.encode() in line else {}
+        except ValueError:
+            continue
+        if record.get("lesson") == id and record.get("delivery") == "delivered":
+            return int(record["at"])
+    return 0
