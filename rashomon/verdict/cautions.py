@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from rashomon.verdict.picture import Picture
 
 # The toolchain that a file needs, where its name tells.
-_TOOLCHAINS = {
+TOOLCHAINS = {
     "go": "go",
     "rs": "cargo",
     "py": "python",
@@ -46,8 +46,8 @@ def _holds(picture: Picture, run: Run, tree: str, path: str) -> bool:
     package, own = run.get("package", ""), picture.packages.get((tree, path), "")
     if run["tree"] != tree or not within(path, package):
         return False
-    needed, used = _TOOLCHAINS.get(path.rpartition(".")[2]), run.get("toolchain")
-    return own == package or not needed or used == needed or used not in _TOOLCHAINS.values()
+    needed, used = TOOLCHAINS.get(path.rpartition(".")[2]), run.get("toolchain")
+    return own == package or not needed or used == needed or used not in TOOLCHAINS.values()
 
 
 def _subset(picture: Picture) -> str:
