@@ -41,7 +41,8 @@ def run(args: argparse.Namespace) -> int:
             raise RashomonError(f"{path} is not a file or a folder. Give transcripts (.jsonl), or folders of them.")
     if args.html and (os.path.isdir(args.html) or args.html.endswith(".jsonl")):
         raise RashomonError(f"--html would write over {args.html}. Give it a file's name, such as audit.html.")
-    auditor = Auditor(prices.load(args.prices, config.read(Store(locate()))))
+    switches = config.read(Store(locate()))
+    auditor = Auditor(prices.load(args.prices, switches), switches)
     auditor.keeps_records = bool(args.html)
     rehearsal = None
     if args.guard is not None:

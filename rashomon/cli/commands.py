@@ -53,7 +53,7 @@ _TABLE = (
     Command("version", "version", SETUP, "print the version"),
     Command("digest", "digest", SCRIPTS, "print one turn as JSON", "--session last"),
     Command("explain", "explain", SCRIPTS, "show how a command line is read", "--jsonl"),
-    Command("backtest", "backtest", SCRIPTS, "replay kept transcripts", "--sensor stale-green"),
+    Command("backtest", "backtest", SCRIPTS, "replay kept transcripts", "--sensor masked-status"),
     Command("measure", "measure", SCRIPTS, "compare runs with and without notes", "--prepare"),
     Command("hook", "hook", SCRIPTS, "record one event from stdin"),
 )

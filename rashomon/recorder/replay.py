@@ -17,10 +17,12 @@ from rashomon.recorder.log import Log
 from rashomon.recorder.moment import Moment
 from rashomon.recorder.witness import Witness
 from rashomon.recorder.world import World
+from rashomon.store.config import taught
 from rashomon.store.home import Store
 
 if TYPE_CHECKING:
     from rashomon.model import Record
+    from rashomon.verdict.state import State
 
 _MOST_TASKS = 256
 _MOST_RECENT = 600
@@ -50,9 +52,18 @@ _derived = _Derived()
 class Past(World):
     """The world of a transcript: no work tree, but the text of its calls and the outputs saved beside it."""
 
-    def __init__(self) -> None:
+    known_roots: tuple[str, str] | None = None  # the project and work tree, where a live record tells them
+
+    def __init__(self, switches: dict[str, Any]) -> None:
         super().__init__()
+        self.switches = switches
         self.background: dict[str, Call] = {}
+
+    def roots(self, folder: str) -> tuple[str, str]:
+        return self.known_roots or super().roots(folder)
+
+    def enter(self, context: Record) -> None:
+        self.context, self.taught = context, taught(self.switches, context["project"])
 
     def derive(self, function: Callable[..., T], *inputs: Any) -> T:
         """Agents repeat their lines, forks repeat whole sessions, and each line is read again at its result."""
@@ -88,11 +99,11 @@ class PastLog(Log):
 
 
 class Replay:
-    """`layer` is a module with steering's `prepare`, `require` and `respond`. Only it uses the store and config."""
+    """`layer` is a module with steering's `prepare`, `require` and `respond`. Only it uses the store."""
 
     def __init__(self, store: Store | None = None, config: dict[str, Any] | None = None, layer: Any = None) -> None:
         self.store, self.config, self.layer = store or Store(os.devnull), config or {}, layer
-        self.log, self.world = PastLog(), Past()
+        self.log, self.world = PastLog(), Past(self.config)
         self.witness = Witness(self.log, self.world, store.keyed if store else _unkeyed)
 
     def play(self, events: Iterable[Event]) -> Iterator[Moment]:
@@ -110,6 +121,8 @@ class Replay:
             if layer:
                 layer.require(moment)
             moment.record = turn.close(witness, event, moment.picture)
+            if not layer:
+                _drop_dead_runs(witness.state)
         else:
             moment.record = witness.take(event)
         if event.call and event.call.ended == model.BACKGROUND:
@@ -120,6 +133,21 @@ class Replay:
         if layer:
             layer.respond(moment)
         return moment
+
+
+def _drop_dead_runs(state: State) -> None:
+    """With no disk, a stale run never turns fresh again. Of those before this turn, a line names only the last pass."""
+    if state.stashes:
+        return
+    named = {(run["tree"], run["kind"]): run for run in state.runs if run["outcome"] == "pass"}
+    state.runs = [
+        run
+        for run in state.runs
+        if not run["changed"]
+        or run["n"] > state.ended.since
+        or run["call"] in state.open
+        or named.get((run["tree"], run["kind"])) is run
+    ]
 
 
 def _unkeyed(text: str) -> str:

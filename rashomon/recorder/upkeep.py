@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from rashomon import model
-from rashomon.store import cap, sessions
+from rashomon.store import cap, config, sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +18,18 @@ _LONG_JOURNAL = 16 << 20
 
 def run(moment: Moment) -> None:
     event, store, limit = moment.event, moment.store, cap.limit(moment.environ)
+    if event.kind == model.END and config.for_project(moment.config, "bodies", moment.project):
+        _keep_transcript(moment, limit)
     near = limit < _SMALL_CAP or os.path.getsize(sessions.path_of(store, event.session)) > _LONG_JOURNAL
     if limit and (near or event.kind != model.STOP):
         cap.enforce(store, limit, event.session)
+
+
+def _keep_transcript(moment: Moment, limit: int) -> None:
+    """A copy may take half of the cap, so that one session cannot push out all the others."""
+    from rashomon.host.transcript.find import agent_files
+    from rashomon.store import bodies
+
+    transcript = moment.witness.state.context["transcript"]
+    if transcript.endswith(".jsonl"):
+        bodies.keep(moment.store, moment.event.session, transcript, agent_files(transcript), (limit + 1) // 2)

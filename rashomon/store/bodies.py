@@ -18,15 +18,14 @@ _SUFFIX = ".body"
 _PIECE = 1 << 20
 
 
-def keep(store: Store, session: str, transcript: str, agents: dict[str, str], most_bytes: int) -> bool:
+def keep(store: Store, session: str, transcript: str, agents: dict[str, str], most_bytes: int) -> None:
     """Copy a session's files, unless they are more than `most_bytes` (0: no limit). `agents` maps files to ids."""
     parts = {transcript: "", **{path: sessions.name_of(agent) + "." for path, agent in agents.items()}}
     parts = {path: part for path, part in parts.items() if os.path.isfile(path)}
     if transcript not in parts or 0 < most_bytes < sum(map(os.path.getsize, parts)):
-        return False
+        return
     for path, part in parts.items():
         _copy(path, sessions.path_of(store, session, part + "body"))
-    return True
 
 
 def kept(store: Store) -> dict[str, tuple[str, dict[str, str]]]:

@@ -28,7 +28,7 @@ class Thread:
 
     def __init__(self, session: str, agent: str, census: Census, out: list[PastEvent]) -> None:
         self.session, self.agent, self.census, self.out = session, agent, census, out
-        self.turn = self.cwd = self.mode = self.version = ""
+        self.turn = self.cwd = self.mode = self.version = self.surface = ""
         self.at = self.line = 0
         # A batch's calls are all written before its first result, but each runs only when the one before has ended.
         self.waiting: dict[str, PastEvent] = {}
@@ -42,14 +42,13 @@ class Thread:
     def event(self, kind: str) -> PastEvent:
         event = PastEvent(kind, self.session, self.at)
         event.turn, event.cwd, event.mode, event.version = self.turn, self.cwd, self.mode, self.version
-        event.agent, event.line = self.agent, self.line
+        event.agent, event.line, event.surface = self.agent, self.line, self.surface
         return event
 
     def move_to(self, row: Row, line: int) -> None:
         self.at, self.line = max(self.at, rows.time_of(row)), line
         if row.get("cwd") != self.cwd:
             self.cwd = hooks.absolute_path(tools.text(row, "cwd")) or self.cwd
-            self.version = rows.name(row, "version") or self.version
 
     def respond(self, row: Row, line: int) -> None:
         """An `assistant` row."""
@@ -85,6 +84,7 @@ class Thread:
         self.move_to(row, line)
         self.turn = (rows.name(row, "promptId") if self.agent else rows.turn_of(row)) or self.turn
         self.mode = rows.name(row, "permissionMode") or self.mode
+        self.version, self.surface = rows.name(row, "version"), rows.name(row, "entrypoint")
         if voice == rows.NOTIFICATION or (voice == rows.PROMPT and not self.agent):
             self.prompt(text_of(row["message"]))
 

@@ -13,7 +13,7 @@ from rashomon.report.audit.model import LIMITS, Audit, Session, Turn
 def pieces(audit: Audit, more: dict[str, Any] | None = None) -> Iterator[str]:
     """`more` holds further top-level fields."""
     head = {"schema": 1, "totals": audit.totals(), "usage": audit.spend().to_json(), "skipped": dict(audit.skipped)}
-    head.update(more or {}, limits=LIMITS, worst=[_worst(turn) for turn in audit.worst])
+    head.update(more or {}, faults=audit.faults, limits=LIMITS, worst=[_worst(turn) for turn in audit.worst])
     yield dumps(head)[:-1] + ',"sessions":['
     for place, session in enumerate(audit.sessions):
         yield "," * bool(place) + dumps(_session(session))[:-1] + ',"turns":['

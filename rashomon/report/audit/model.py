@@ -91,6 +91,7 @@ class Audit:
         self.sessions: list[Session] = []
         self.worst: list[Turn] = []
         self.skipped: Counter[str] = Counter()
+        self.faults: list[dict[str, str]] = []  # sessions that an internal error left out
 
     def add(self, session: Session) -> None:
         self.skipped.update(session.skipped)

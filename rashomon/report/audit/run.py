@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from rashomon import model
 from rashomon.host.prices import Prices
@@ -24,20 +25,26 @@ class Auditor:
     progress: Callable[[int], None] | None = None  # is told the bytes read so far
     keeps_records = False  # for a page that shows the steps of the worst turns
 
-    def __init__(self, prices: Prices | None = None) -> None:
+    def __init__(self, prices: Prices | None = None, config: dict[str, Any] | None = None) -> None:
+        """`config` holds what the person has taught."""
+        self.config = config
         self.prices, self._history, self._bytes = prices, Seen(), 0
 
     def audit(self, transcripts: Iterable[Transcript], since_ms: int = 0) -> Audit:
         """A session that was last active before `since_ms` is left out."""
         audit = Audit()
         for transcript in transcripts:
-            session = self._replay(transcript)
+            try:
+                session = self._replay(transcript)
+            except Exception as error:  # One odd session must not cost the person all the others.
+                audit.faults.append({"transcript": transcript.path, "error": f"{type(error).__name__}: {error}"[:200]})
+                continue
             if not 0 < session.ended < since_ms:
                 audit.add(session)
         return audit
 
     def _replay(self, transcript: Transcript) -> Session:
-        session, census, replay = Session(transcript), Census(self.prices, self._history), Replay()
+        session, census, replay = Session(transcript), Census(self.prices, self._history), Replay(config=self.config)
         if not self.observe:
             census.wants = can_matter
         if self.keeps_records:

@@ -72,6 +72,8 @@ def remarks(audit: Audit) -> Iterator[str]:
         yield f"Lines skipped: {', '.join(skipped)}."
     if audit.skipped["unreadable_file"]:
         yield f"{count(audit.skipped['unreadable_file'], 'file')} could not be read."
+    for fault in audit.faults:
+        yield plain(f"Left out after an internal error: {fault['transcript']} ({fault['error']})", _LONGEST_PATH)
     yield LIMITS
 
 
