@@ -18,6 +18,7 @@ _GOES_ON = ("tool_use", "pause_turn")
 class PastEvent(model.Event):
     line = 0  # of its row, in the file of its agent
     inherited = False  # a fork copied it from a session that was read before
+    calls = 0  # at a Stop: how many the session has made, without the inherited
 
 
 class Thread:
@@ -126,6 +127,7 @@ class Thread:
         earlier, closing = self._closing, self.event(model.AGENT_STOP if self.agent else model.STOP)
         closing.text = "\n".join(filter(None, (earlier.text if earlier else "", words)))
         closing.inherited = "uuid" in row and not self.census.history.add((rows.name(row, "uuid"), self.at))
+        closing.calls = self.census.calls
         self._closing, self._closing_id, self._surely_closing = closing, response, sure
         return closing
 

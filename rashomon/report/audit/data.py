@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from rashomon.jsonio import dumps
-from rashomon.report import words
 from rashomon.report.audit.model import LIMITS, Audit, Session, Turn
 
 
@@ -44,7 +43,7 @@ def _worst(turn: Turn) -> dict[str, Any]:
     return {
         **{name: turn.stop[name] for name in ("session", "turn", "verdict", "unbacked")},
         "claim": turn.claim(),
-        "evidence": words.evidence(turn.stop),
+        "evidence": turn.evidence(),
         "transcript": turn.session.transcript.path,
         "transcript_line": turn.line,
     }

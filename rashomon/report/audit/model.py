@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from rashomon.claims.read import read_claims
 from rashomon.host.ledger import Spend, Usage
 from rashomon.host.transcript.find import Transcript
+from rashomon.report import words
 from rashomon.verdict.digest import digest_of
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class Turn:
         self.session, self.stop, self.message, self.line = session, stop, message, line
         self.prompts: list[str] = []  # interrupted work has prompts of its own
         self.records: list[Record] = []
-        self.number = 0
+        self.number = self.calls = 0
 
     def severity(self) -> int:
         """0 for a turn that needs no look. A claim against the evidence is worse than a claim without any."""
@@ -45,6 +46,13 @@ class Turn:
         """The sentence of the closing message that the record does not back."""
         wanted = _CLAIM_KINDS.get(self.stop["unbacked"])
         return next((text for kind, text in read_claims(self.message).sentences if kind == wanted), "")
+
+    def evidence(self) -> str:
+        return words.evidence(self.told())
+
+    def told(self) -> Record:
+        """The `stop` record, with its line put into the past."""
+        return {**self.stop, "line": self.stop["line"].replace("as they are now", "as they were then")}
 
     def spend(self) -> Spend:
         return self.session.spend_on(self.prompts)
@@ -70,7 +78,7 @@ class Session:
         counts["claims"] += stop["claims"]["tests_pass"] or (stop["claims"]["done"] and stop["edited_count"] > 0)
         counts["unbacked"] += bool(stop["unbacked"])
         counts["tests_weakened"] += "tests_weakened" in stop["cautions"]
-        self._turns.append(marshal.dumps((stop, turn.line, turn.prompts)))
+        self._turns.append(marshal.dumps((stop, turn.line, turn.calls, turn.prompts)))
         if turn.severity():
             self.worst.append(turn)
             if len(self.worst) > 2 * MOST_WORST:
@@ -81,9 +89,9 @@ class Session:
 
     def digests(self) -> Iterator[Record]:
         for packed in self._turns:
-            stop, line, prompts = marshal.loads(packed)
+            stop, line, calls, prompts = marshal.loads(packed)
             usage = self.spend_on(prompts).to_json()
-            yield {**digest_of(stop), "at": stop["at"], "transcript_line": line, "usage": usage}
+            yield {**digest_of(stop), "at": stop["at"], "transcript_line": line, "tool_calls": calls, "usage": usage}
 
 
 class Audit:

@@ -11,6 +11,7 @@ from rashomon.report.html.turns import turn_card
 from rashomon.report.session import build_session
 
 _OPENED = 3
+_LONGEST_QUOTE = 600
 _MOST_SESSIONS = 1000
 
 
@@ -35,9 +36,11 @@ def audit_page(audit: Audit) -> str:
 
 def _turn(place: int, turn: Turn) -> str:
     spend = turn.spend()
-    shown = {**build_session(turn.records)["turns"][-1], "n": turn.number, "account": turn.message}
+    shown = {**build_session(turn.records)["turns"][-1], "n": turn.number, "calls": turn.calls}
+    shown.update(line=turn.told()["line"], account=words.shortened(turn.message, _LONGEST_QUOTE))
     shown["usage"] = {"price": spend.price_tag()} if spend.responses else None
     origin = f'<p class="quiet"><b>{esc(text.heading(turn))}</b> <code>{esc(text.where(turn), 4096)}</code></p>'
+    origin += f'<p class="quiet">Claimed: “{esc(claim)}”</p>' if (claim := turn.claim()) else ""
     return origin + turn_card(shown, f"worst-{place}", place < _OPENED)
 
 

@@ -18,6 +18,7 @@ from rashomon.report.audit.model import Audit, Session, Turn
 
 # Claims stand at a message's start or end.
 _MESSAGE_END = 16 << 10
+_MOST_RECORDS = 600
 
 
 class Auditor:
@@ -51,6 +52,7 @@ class Auditor:
             replay.log.keep_recent()
         last: Turn | None = None
         prompts: dict[str, None] = {}
+        calls = 0
         for event in read_events(transcript, census):
             prompts[event.turn] = None
             if self.progress:
@@ -62,6 +64,7 @@ class Auditor:
                 if not event.inherited:
                     turn = Turn(session, moment.record, _ends_of(event.text), event.line)
                     turn.prompts, turn.records = [id for id in prompts if id], list(replay.log.recent)
+                    turn.calls, calls = event.calls - calls, event.calls
                     last = _follow(last, turn)
                 prompts = {}
                 replay.log.recent.clear()
@@ -79,7 +82,7 @@ def _follow(last: Turn | None, turn: Turn) -> Turn:
     """A Stop under the same id, or after one that an error caused, continues the last turn. Any other ends it."""
     if last and (last.stop["turn"] == turn.stop["turn"] or last.stop.get("aborted")):
         turn.prompts = list(dict.fromkeys(last.prompts + turn.prompts))
-        turn.records = last.records + turn.records
+        turn.records, turn.calls = (last.records + turn.records)[-_MOST_RECORDS:], last.calls + turn.calls
     elif last:
         turn.prompts = [id for id in turn.prompts if id not in last.prompts]
         last.session.add(last)

@@ -93,5 +93,5 @@ def _turn(place: int, turn: Turn) -> Iterator[str]:
     yield f"{place:>2}. {words.VERDICTS[turn.stop['verdict']]}: {plain(heading(turn))}{cost}"
     if claim:
         yield f'    claim     "{plain(claim, 160)}"'
-    yield f"    evidence  {plain(words.evidence(turn.stop), 1000)}"
+    yield f"    evidence  {plain(turn.evidence(), 1000)}"
     yield f"    where     {plain(where(turn), _LONGEST_PATH)}"

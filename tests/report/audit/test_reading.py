@@ -33,6 +33,7 @@ def test_interrupted_work_belongs_to_the_next_turn(rows, audit):
     rows.say()
     (turn,) = audit(rows.save())["sessions"][0]["turns"]
     assert (turn["turn"], turn["edited"], turn["usage"]["responses"]) == (second, ["cart.py"], 3)
+    assert turn["tool_calls"] == 1
 
 
 def test_a_rejected_edit_is_no_edit_and_ends_no_turn(rows, verdicts):

@@ -1,0 +1,103 @@
+"""Learning each project's gates from its past transcripts, so that the first day is not cold."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rashomon import model
+from rashomon.cli import terminal
+from rashomon.cli.audit import progress_on_terminal
+from rashomon.host.transcript.census import Census
+from rashomon.host.transcript.events import read_events
+from rashomon.host.transcript.find import Transcript, find_transcripts, history_folder
+from rashomon.host.transcript.seen import Seen
+from rashomon.recorder.disk import Disk
+from rashomon.recorder.replay import PastLog
+from rashomon.recorder.witness import Witness
+from rashomon.report.audit.glance import only_looks
+from rashomon.steer import gates
+from rashomon.store import config
+from rashomon.store.home import Store
+from rashomon.worktree.locate import find_tree
+
+if TYPE_CHECKING:
+    from rashomon.model import Run
+
+_DAYS = 30
+
+
+class _Hindsight(Disk):
+    """Today's manifests, so that `npm test` is the same check as it will be live. No work tree is scanned."""
+
+    def look(self, root: str, mark: str | None, since_ms: int) -> None:
+        return None
+
+    def clock(self, root: str, at: int) -> int:
+        return at
+
+    def whole_output(self, path: str) -> None:
+        return None
+
+
+def offer(store: Store) -> None:
+    """Ask on the terminal, and say what was learned. With no history to learn from, it asks nothing."""
+    projects = _recent_by_project()
+    transcripts = [transcript for own in projects.values() for transcript in own]
+    if not transcripts:
+        return
+    whose = (
+        "this project" if list(projects) == [find_tree(os.getcwd()).project] else model.count(len(projects), "project")
+    )
+    print(f"\nClaude Code has {model.count(len(transcripts), 'session')} of {whose} from the last {_DAYS} days.")
+    print("A test or build that two of them ran becomes a gate: a turn that edits code is verified once it passes.")
+    if not terminal.confirm("Learn gates from them? Only the checks' names and folders are kept."):
+        return
+    history, done = Seen(), 0
+    with progress_on_terminal(transcripts) as show:
+        for project, own in projects.items():
+            for transcript in own:
+                for run, at in _runs_in(transcript, store, history):
+                    gates.learn(store, project, transcript.session, run, at)
+                done += transcript.size()
+                if show:
+                    show(done)
+    _tell(store, list(projects))
+
+
+def _recent_by_project() -> dict[str, list[Transcript]]:
+    """This project's sessions; outside any project, those of each that is still on the disk."""
+    projects: dict[str, list[Transcript]] = {}
+    for transcript in find_transcripts([history_folder(os.environ)], time.time() - _DAYS * 86_400):
+        if os.path.isabs(transcript.folder) and os.path.isdir(transcript.folder):
+            projects.setdefault(find_tree(transcript.folder, transcript.folder).project, []).append(transcript)
+    here = find_tree(os.getcwd())
+    has_history = here.project in projects and here.project != os.path.realpath(os.path.expanduser("~"))
+    if has_history or os.path.exists(f"{here.root}/.git"):
+        projects = {here.project: projects.get(here.project, [])}
+    # One session makes no gate.
+    return {project: own for project, own in projects.items() if len(own) > 1}
+
+
+def _runs_in(transcript: Transcript, store: Store, history: Seen) -> Iterator[tuple[Run, int]]:
+    witness = Witness(PastLog(), _Hindsight(store, config.read(store), save=False), store.keyed)
+    census = Census(history=history)
+    census.wants = lambda call: call.role == model.SHELL and not only_looks(call.command)
+    for event in read_events(transcript, census):
+        if event.kind == model.START:
+            witness.enter(event)
+        elif event.call and not event.inherited:
+            record = witness.take(event) or {}
+            yield from ((run, event.at) for run in record.get("runs", ()) if event.kind == model.RESULT)
+
+
+def _tell(store: Store, projects: list[str]) -> None:
+    now, lines = time.time_ns() // 10**6, []
+    for project in projects:
+        learned = [
+            f"`{gate['command']}`" for gate in gates.required(store, project, now) if gate["source"] == "learned"
+        ]
+        lines += [terminal.printable(f"Learned for {project}: {', '.join(learned)}")] * bool(learned)
+    print(*lines or ["No test or build was run in full by two sessions, so no gate was learned."], sep="\n")
