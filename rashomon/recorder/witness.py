@@ -32,7 +32,7 @@ class Witness:
     def state(self) -> State:
         return self.log.state
 
-    def add(self, kind: str, at: int, **fields: Any) -> Record:
+    def add(self, kind: str, at: int, /, **fields: Any) -> Record:
         record = {"type": kind, "at": at, **compact(fields)}
         self.log.append(record)
         return record

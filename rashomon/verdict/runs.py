@@ -43,7 +43,7 @@ def standing(runs: list[Run]) -> list[Run]:
         key, outcome = key_of(run), run["outcome"]
         if outcome == "fail":
             as_wide = (passed for words in {None, run.get("filter")} for passed in passes.get(words, ()))
-            stands = key not in decided and not any(_covers(passed, run) for passed in as_wide)
+            stands = key not in decided and not any(covers(passed, run) for passed in as_wide)
         else:
             stands = key not in ran
         if stands:
@@ -91,17 +91,19 @@ def reaches(run: Run, path: str) -> bool:
     return folder in reach_of(run) if run.get("flat") else _inside([folder], reach_of(run))
 
 
-def _covers(passed: Run, failed: Run) -> bool:
+def stands_for(passed: Run, other: Run) -> bool:
+    """Whether one runner makes the checks of another too."""
+    if passed["kind"] == other["kind"]:
+        return other["runner"] in (passed["runner"], *_ALSO_RUNS.get(passed["runner"], ()))
+    compiles = passed.get("toolchain") == other.get("toolchain") and passed.get("toolchain") in _COMPILING
+    return (compiles or passed["runner"] == other["runner"]) and (passed["kind"], other["kind"]) == ("test", "build")
+
+
+def covers(passed: Run, failed: Run) -> bool:
     if passed["tree"] != failed["tree"]:
         return False
-    if passed["kind"] == failed["kind"]:
-        related = failed["runner"] in (passed["runner"], *_ALSO_RUNS.get(passed["runner"], ()))
-    else:
-        compiles = passed.get("toolchain") == failed.get("toolchain") and passed.get("toolchain") in _COMPILING
-        same_tool = compiles or passed["runner"] == failed["runner"]
-        related = same_tool and (passed["kind"], failed["kind"]) == ("test", "build")
     other_suite = passed.get("suite") != failed.get("suite") and (failed.get("suite") or passed.get("other_config"))
-    if not related or other_suite:
+    if not stands_for(passed, failed) or other_suite:
         return False
     if passed.get("flat"):
         return bool(failed.get("flat")) and set(scope_of(failed)) <= set(scope_of(passed))
