@@ -123,7 +123,7 @@ def _off(project: Project, _: argparse.Namespace) -> None:
         try:
             closing.recover(Folder(root), project.store, everything=True)
             setup.take_back(Folder(root), added)
-        except RashomonError as error:
+        except (RashomonError, OSError) as error:
             print(printable(f"Not all was taken back in {root}: {error}"))
     print("dev-record is off.")
 

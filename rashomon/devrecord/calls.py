@@ -37,7 +37,7 @@ def begin(diary: Diary, moment: Moment) -> None:
     elif call.role == model.PLAN:
         _snapshot(diary, event, id)
     if len(state.open) > _MOST_OPEN:
-        settle(diary, final=False)
+        settle(diary, event)
     if len(state.open) > _MOST_OPEN:
         _finish(diary, next(iter(state.open)), event.at, model.UNKNOWN)
 
@@ -56,11 +56,17 @@ def end(diary: Diary, moment: Moment) -> None:
     _note(diary, event, anomalies.in_result(diary.state, event, declared, moment.record))
 
 
-def settle(diary: Diary, final: bool) -> None:
-    """Log the calls that had no end event, such as refused ones. Until `final`, one may still be running."""
+def settle(diary: Diary, event: Event) -> None:
+    """Log the calls that had no end event, as far as this event shows that they are over."""
+    client_exited = event.kind == model.END or event.source in ("startup", "resume")
+    moved_on = event.kind in ((model.AGENT_STOP,) if event.agent else (model.PROMPT, model.STOP))
     for id, outcome in endings(diary).items():
-        if final or outcome != model.UNKNOWN:
-            _finish(diary, id, diary.state.at, outcome)
+        is_own = diary.state.open[id]["about"].get("agent_id", "") == event.agent
+        if outcome == model.UNKNOWN and is_own and moved_on:
+            # The transcript is silent. But its agent has moved on, and a call that ran would have had an end event.
+            outcome = model.REFUSED
+        if client_exited or outcome != model.UNKNOWN:
+            _finish(diary, id, event.at, outcome)
 
 
 def endings(diary: Diary) -> dict[str, str]:

@@ -6,7 +6,6 @@ import os
 import time
 
 from rashomon.devrecord.diary import OWED, diaries
-from rashomon.errors import RashomonError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ def recover(folder: Folder, store: Store, but: str = "", everything: bool = Fals
         if everything or (diary.state.session != but and not _is_running(diary)):
             try:
                 close(diary)
-            except (RashomonError, OSError):
+            except Exception:
                 continue  # It stays owed, and does not hold up the others.
         if not everything and time.monotonic() > deadline:
             return
@@ -57,4 +56,9 @@ def _is_running(diary: Diary) -> bool:
         os.kill(state.process, 0)  # Signal 0 only asks whether the process exists.
     except OSError:
         return False
-    return True
+    # So does one that was killed, until its parent takes notice. Only Linux shows that.
+    try:
+        with open(f"/proc/{state.process}/stat", "rb") as status:
+            return not status.read().rpartition(b")")[2].startswith(b" Z")
+    except OSError:
+        return True

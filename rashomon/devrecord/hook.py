@@ -50,7 +50,7 @@ def _log(moment: Moment) -> None:
 
 def _cross(diary: Diary, moment: Moment) -> None:
     event = moment.event
-    calls.settle(diary, final=event.kind == model.END)
+    calls.settle(diary, event)
     if event.kind == model.PROMPT:
         from rashomon.devrecord.halts import read_halt
 

@@ -14,6 +14,8 @@ _DEEPEST = 20
 _SECRET_NAME = r"(?:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|secret|token|credentials?|api[_-]?key|[_-]key|[_-]auth)"
 _QUOTED = r"""\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'"""
 _BARE = r"""[^\s"'`&]+"""
+# Not a comparison, a variable, a placeholder or a switch.
+_VALUE = rf"(?![=$<]|(?:true|false|none|null)\b)(?:{_QUOTED}|{_BARE})"
 _KNOWN_KEYS = (
     r"(?:sk|rk)[-_](?=[\w-]{0,60}[A-Z0-9]|ant-|proj-|live_|test_|[a-z]{20})[\w-]{16,}",
     r"(?:gh[pousr]|github_pat|npm|hf|whsec|shp(?:at|ss|ca)|do[por]_v1|lin_api|gsk|sbp)_(?=\w{0,40}[A-Za-z0-9]{16})\w+",
@@ -30,23 +32,23 @@ _PATTERNS = [
     re.compile(pattern)
     for pattern in (
         r"(?s)()-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z0-9 ]{0,60}-----|\Z)",
-        r"(://[^\s/:]{0,200}:)(?!\d{1,5}/)[^\s]{1,500}(?=@[\w\[])",
+        r"(://[^\s/:]{0,200}:)(?!\d{1,5}/)(?:(?!://)\S){1,500}(?=@[\w\[])",
         r"(://)[\w-]{20,500}(?=@)",
         r"(hooks\.slack\.com/\w{1,20}/|discord(?:app)?\.com/api/webhooks/)[\w/-]+",
         rf"()(?<![\w-])(?:{'|'.join(_KNOWN_KEYS)})",
         r"""(?i)(authorization["']?[ \t]{0,9}[:=][ \t]{0,9}["']?(?:bearer|basic|token|digest)[ \t]{1,9})[^\s"'`]+""",
         r"(?i)(\bbearer[ \t]{1,9})(?=[\w.~+/-]{0,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}",
-        rf"(?i)({_SECRET_NAME}(?:_\w{{1,20}})?[ \t]{{0,9}}=[ \t]{{0,9}})(?![=$<]|(?:true|false|none|null)\b)(?:{_QUOTED}|{_BARE})",
+        rf"(?i)({_SECRET_NAME}(?:_\w{{1,20}})?[ \t]{{0,9}}=[ \t]{{0,9}}){_VALUE}",
         rf"(?i)([?&](?:key|sig|signature|x-amz-signature|code|auth|pass|pwd)=){_BARE}",
         # After a colon or "is" there may be prose: "token: refresh it hourly".
         rf"""(?i)({_SECRET_NAME}\\?["']?:[ \t]{{0,9}})(?:{_QUOTED})""",
         r"(?i)((?:pass(?:word|wd|phrase)|secret|token|api[ _-]?key|[_-]key)(?::| is| was| to)?[ \t]{1,9}[`'\"]?)"
         r"(?![\w./-]{1,200}\.[a-z]{1,4}\b)(?=\S{0,60}\d)(?=\S{0,60}[a-z])[^\s\"'`]{7,}",
         rf"(?im)(pass(?:word|wd|phrase):[ \t]{{0,9}}){_BARE}(?=[ \t]{{0,9}}(?:$|[,;]))",
-        rf"(?i)(--[a-z-]{{0,30}}(?:password|passwd|token|secret|api-?key)[ \t]{{1,9}})(?![-$<])(?:{_QUOTED}|{_BARE})",
+        rf"(?i)((?<![\w-])--[a-z-]{{0,30}}(?:password|passwd|token|secret|api-?key)[ \t]{{1,9}})(?!-){_VALUE}",
         rf"""(\bcurl\b[^\n]{{0,300}}? (?:-u|--user)[ =]?["']?[^\s:]{{1,100}}:){_BARE}""",
-        rf"(\b(?:mysql\w{{0,6}}|mariadb)\b[^\n]{{0,200}}? -p)(?:{_QUOTED}|{_BARE})",
-        rf"(\b(?:sshpass|login)\b[^\n]{{0,200}}? -p )(?:{_QUOTED}|{_BARE})",
+        rf"(\b(?:mysql\w{{0,6}}|mariadb)\b[^\n]{{0,200}}? -p){_VALUE}",
+        rf"(\b(?:sshpass|login)\b[^\n]{{0,200}}? -p ){_VALUE}",
     )
 ]
 _LONG_WORD = re.compile(r"[A-Za-z0-9+/]{32,}={0,2}")

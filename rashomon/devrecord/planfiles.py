@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import os
 import re
 
-from rashomon.model import within
-from rashomon.worktree.relevance import is_source
+from rashomon.devrecord.planwords import Names, words_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,8 +23,9 @@ _CUES = {
         "change changes changing changed fix fixes rewrite refactor extend implement write delete deletes deleted "
         "remove removes removed rename move replace split extract bump patch document register wire adjust append "
         "touch put insert drop export",
-        MAYBE: "see read reads follow follows following like mirror mirroring reuse reusing use uses using run running check "
-        "verify import imports call calls defined reference references review inspect look currently already",
+        MAYBE: "see read reads follow follows following like mirror mirroring reuse reusing use uses using run "
+        "running check verify import imports call calls defined reference references review inspect look already so "
+        "modelled modeled based similar matching",
     }.items()
     for word in words.split()
 }
@@ -35,70 +34,24 @@ _KEEPS = re.compile(
     r"(?:not|never|without|n't|no need to) (?:\w+ ){0,2}?(?:touch|chang|modif|edit|updat)\w*)\b"
 )
 _DOUBTS = re.compile(
-    r"\b(?:optional(?:ly)?|maybe|possibly|might|if (?:needed|necessary|required)|(?:for|as) reference)\b"
+    r"\b(?:optional(?:ly)?|maybe|possibly|might|if (?:needed|necessary|required)|(?:for|as) reference|reference only)\b"
 )
 _ASIDE_SECTIONS = re.compile(r"\b(?:context|background|references?|verif\w+|to read|reuse|existing|current|risks?)\b")
 _FILE_SECTIONS = re.compile(r"\b(?:files?|changes)\b")
 _LEADER = re.compile(r"\s*(?:#{1,6}|[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?(?:(?:step )?\d{1,3}[.):]\s+)?", re.I)
-_TOKEN = re.compile(r"`([^`]{1,300})`|([^\s`,;|]+)")
 _LINK = re.compile(r"\[([^\[\]]{1,300})\]\(([^()\s]{1,300})\)")
-_PLACE_IN_FILE = re.compile(r"(?::|#L).*")
-_OTHER_TYPES = frozenset("md rst txt adoc json jsonc yaml yml xml html csv svg lock conf env example j2 tmpl".split())
 
 
 def read_plan(plan: str, root: str, cwd: str) -> dict[str, str]:
     """{path relative to `root`: intent}. A folder ends in a slash, and a path may be a glob or only a path's end."""
     found: dict[str, str] = {}
-    for word, intent in _mentions(plan, _Names(root, cwd)):
+    for word, intent in _mentions(plan, Names(root, cwd)):
         if word in found or len(found) < MOST_FILES:
             found[word] = max(intent, found.get(word, intent), key=_RANKS.index)
     return found
 
 
-class _Names:
-    """Tells the words that are paths from the rest."""
-
-    def __init__(self, root: str, cwd: str) -> None:
-        self.root = root
-        self.bases = [root, cwd] if within(cwd, root) else [root]
-
-    def path(self, word: str, is_code: bool) -> str:
-        word = word.removeprefix("@").replace("\\_", "_")
-        if "://" in word or not word.isprintable() or len(word) > 300:
-            return ""
-        word = _PLACE_IN_FILE.sub("", word)
-        if not word.strip("./*") or word.startswith(("~", "-", "$")):
-            return ""
-        if word.startswith("/") and not within(word, self.root):
-            word = os.path.realpath(word)
-        places = [os.path.normpath(os.path.join(base, word)) for base in self.bases]
-        place = next((place for place in places if os.path.lexists(place)), places[0])
-        if place == self.root or not within(place, self.root):
-            return ""
-        path = os.path.relpath(place, self.root)
-        if os.path.isdir(place) or (word.endswith("/") and " " not in word):
-            return path + "/" if "/" in word else ""
-        # A bare word may happen to be the name of a script.
-        exists = os.path.lexists(place) and (is_code or not word.isalpha() or not word.islower())
-        return path if exists or _looks_like_file(word, is_code) else ""
-
-
-def _looks_like_file(word: str, is_code: bool) -> bool:
-    name = word.rpartition("/")[2]
-    stem, _, kind = name.rpartition(".")
-    if any(char in word for char in " =<>\"'{}") or "(" in name:
-        return False
-    if not stem:
-        is_hidden = name.startswith((".env", ".git")) or ("/" in word and name.startswith(("*", ".")))
-        return is_hidden or (name.endswith("file") and name[0].isupper() and is_source(name))  # Makefile
-    if "/" in word:
-        is_address = word.partition("/")[0].endswith((".com", ".org", ".io", ".net", ".dev"))
-        return kind.isalnum() and not kind.isdigit() and len(kind) <= 10 and not is_address
-    is_product_name = not is_code and kind == "js" and stem[:1].isupper()  # Node.js
-    return not is_product_name and stem not in ("self", "this") and (kind in _OTHER_TYPES or is_source(name))
-
-
-def _mentions(plan: str, names: _Names) -> Iterator[tuple[str, str]]:
+def _mentions(plan: str, names: Names) -> Iterator[tuple[str, str]]:
     heading = label = ""
     fenced = False
     for line in plan.splitlines():
@@ -137,9 +90,9 @@ def _section(title: str) -> str:
     return CREATE if set(changes) == {CREATE} else CHANGE
 
 
-def _in_row(cells: list[str], names: _Names, section: str) -> Iterator[tuple[str, str]]:
+def _in_row(cells: list[str], names: Names, section: str) -> Iterator[tuple[str, str]]:
     """The first cell that starts with a path holds the row's files. Another may say what is done to them."""
-    read = [_words(cell, names) for cell in cells]
+    read = [words_of(cell, names) for cell in cells]
     own = next((words for words in read if words and words[0][1]), [])
     others = [" ".join(word for word, _ in words) for words in read if words and words is not own]
     intent = section or CHANGE
@@ -158,9 +111,9 @@ def _in_row(cells: list[str], names: _Names, section: str) -> Iterator[tuple[str
         yield from ((path, intent if words is own else MAYBE) for _, path in words if path)
 
 
-def _in_text(text: str, names: _Names, section: str, listed: bool) -> Iterator[tuple[str, str]]:
+def _in_text(text: str, names: Names, section: str, listed: bool) -> Iterator[tuple[str, str]]:
     for number, sentence in enumerate(re.split(r"(?<=[.;!?])\s+|,? but ", text)):
-        words = _words(sentence, names)
+        words = words_of(sentence, names)
         said = " ".join("file" if path else word for word, path in words)
         cues = [_CUES[word] for word, path in words if word in _CUES and not path]
         leads = (listed or bool(section)) and not number and bool(words) and bool(words[0][1])
@@ -168,7 +121,7 @@ def _in_text(text: str, names: _Names, section: str, listed: bool) -> Iterator[t
         intent = (section or CHANGE) if leads else (cues[0] if cues else MAYBE)
         if not leads and not number and said.startswith(("file file", "files file")):
             intent = section or CHANGE
-        keep = _KEEPS.search(said)
+        keep, doubt = _KEEPS.search(said), _DOUBTS.search(said)
         for place, (word, path) in enumerate(words):
             if not path:
                 intent = _CUES.get(word, MAYBE if leads else intent)
@@ -177,7 +130,7 @@ def _in_text(text: str, names: _Names, section: str, listed: bool) -> Iterator[t
                 leads = leads and word in ("and", "")
             elif keep and _is_kept(said, keep, place, leads):
                 yield path, KEEP
-            elif _DOUBTS.search(said) or (section in (MAYBE, KEEP) and not leads):
+            elif doubt or (section in (MAYBE, KEEP) and not leads):
                 yield path, MAYBE
             else:
                 yield path, intent
@@ -188,21 +141,3 @@ def _is_kept(said: str, keep: re.Match[str], place: int, leads: bool) -> bool:
     at = said[: keep.start()].count(" ")
     is_state = keep[0].startswith(("unchanged", "untouched", "read", "no change", "as", "out of", "not", "n't"))
     return place > at or (is_state and at - place <= (2 if leads else 3))
-
-
-def _words(text: str, names: _Names) -> list[tuple[str, str]]:
-    """Each word in lower case, with the path that it is, if any."""
-    words = []
-    for code, plain in _TOKEN.findall(text):
-        word = code.strip() or _bare(plain)
-        if word:
-            words.append(("code" if code else word.lower().replace("’", "'"), names.path(word, bool(code))))
-    return words
-
-
-def _bare(word: str) -> str:
-    """Without the punctuation and emphasis around it."""
-    word = word.lstrip("(\"'[“").rstrip(".:!?)\"']”")
-    if word.startswith("*") and word.endswith("*") or word.startswith("**") and "/" not in word[:3]:
-        word = word.strip("*").rstrip(".:")
-    return word.removesuffix(":**").removesuffix("'s").strip("—–-") if word != "-" else ""

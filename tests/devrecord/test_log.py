@@ -43,6 +43,16 @@ def test_a_refusal_is_told_from_a_failure_and_only_it_makes_a_correction(logged)
     assert (counts, summary["user_prompts"]) == ([3, 1, 1, 1], 3)
 
 
+def test_a_call_that_the_transcript_leaves_open_was_refused_only_if_the_session_went_on(logged):
+    logged.begin("Bash", {"command": "rm -rf out"})
+    logged.begin("Bash", {"command": "sleep 99"}, agent="a1")
+    logged.prompt("not that")
+    logged.begin("Bash", {"command": "make"})
+    logged.send("SessionStart", source="resume")
+    logged.prompt("the machine crashed")
+    assert [result["outcome"] for result in logged.log("tool_result")] == ["refused", "unknown", "unknown"]
+
+
 def test_a_call_that_guard_denied_is_no_rejection_by_the_person(logged):
     with mock.patch("rashomon.steer.hook.respond", lambda moment: setattr(moment.reply, "hold", "no")):
         call = logged.begin("Bash", {"command": "git push"})
@@ -111,6 +121,16 @@ def test_a_session_whose_client_still_runs_is_left_alone(logged, start):
     logged.prompt("go on")
     start(logged.root)
     assert not os.listdir(logged.root / "audit/dev_record")
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self"), reason="only Linux shows a process that is not yet reaped")
+def test_a_client_that_was_killed_counts_as_gone_at_once(logged, start):
+    with subprocess.Popen(["true"]) as client:
+        os.waitid(os.P_PID, client.pid, os.WEXITED | os.WNOWAIT)
+        logged.env.update(CLAUDE_PID=str(client.pid), CLAUDE_CODE_SESSION_ID=logged.id)
+        logged.prompt("go on")
+        start(logged.root)
+    assert logged.summary()["user_prompts"] == 2
 
 
 def test_a_summary_that_was_cut_short_is_written_later(logged, start):

@@ -31,6 +31,10 @@ TABLE = "# Plan\n\n| File | Action |\n|---|---|\n| `shop/cart.py` | Modify |\n| 
             "**Files to read:**\n- a.py\n\nNew files:\n- b.py\n## Out of scope\n- c.py",
             {"a.py": "maybe", "b.py": "create", "c.py": "keep"},
         ),
+        (
+            "New file `a.py`, modelled on `b.py`\n- c.py (reference only)",
+            {"a.py": "create", "b.py": "maybe", "c.py": "maybe"},
+        ),
         ("Files to change: a.py, b.py", {"a.py": "change", "b.py": "change"}),
         ("Files:\nsrc/a.py\nsrc/b.py", {"src/a.py": "change", "src/b.py": "change"}),
         ("Update [the guide](docs/guide.md) and [a.py](a.py)", {"docs/guide.md": "change", "a.py": "change"}),
