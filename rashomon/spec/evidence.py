@@ -1,4 +1,4 @@
-"""`require_evidence`: the gates that must be green at a commit, a push, a pull request, a subtask's end or the turn's."""
+"""`require_evidence`: the gates that must be green at a commit, a push or another of a rule's occasions."""
 
 from __future__ import annotations
 

@@ -27,10 +27,16 @@ def nearest(folder: str, *tops: str) -> str:
 
 def in_session(moment: Moment) -> str:
     """Like `nearest`. A session that has wandered out of its folder keeps that folder's spec."""
-    context, cwd = moment.witness.state.context, moment.event.cwd
-    home, tree = context["folder"], context["tree"]
-    if (cwd + "/").startswith(home + "/") or not cwd:
-        return nearest(cwd or home, home)
+    if "spec folder" not in moment.scratch:
+        moment.scratch["spec folder"] = _search(moment)
+    return str(moment.scratch["spec folder"])
+
+
+def _search(moment: Moment) -> str:
+    home, tree = moment.witness.state.context["folder"], moment.witness.state.context["tree"]
+    cwd = moment.event.cwd or home
+    if (cwd + "/").startswith(home + "/"):
+        return nearest(cwd, home)
     place = moment.witness.world.place(cwd, is_folder=True)
     found = nearest("/".join(filter(None, place)), place[0], tree) if place else ""
     return found or nearest(home, home)

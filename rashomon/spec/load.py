@@ -14,11 +14,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from rashomon.checks.check import Check
+    from rashomon.checks.reading import Reading
+    from rashomon.model import Call, Run
     from rashomon.recorder.moment import Moment
     from rashomon.store.home import Store
 
     # As in the file. A gate also has `lines`: its argv and each alias, with the runner that each starts.
-    Rule = Gate = Task = dict[str, Any]
+    Rule = dict[str, Any]
+    Gate = dict[str, Any]
+    Task = dict[str, Any]
 
 LIMIT = 256 << 10
 ABSENT, UNREADABLE, UNTRUSTED, TRUSTED = "absent", "unreadable", "untrusted", "trusted"
@@ -64,6 +69,24 @@ class Spec:
                 return None if document.problems else document.value
         return None
 
+    def join(self, moment: Moment) -> None:
+        """Have the recorder take the gates that this event's line may run as checks, and mark their runs."""
+        command = moment.event.call.command if moment.event.call else ""
+        for gate in self.gates:
+            for argv, runner in gate["lines"]:
+                # The line of a task that has ended is not known yet.
+                if not runner and (not command or _may_run(command, argv)):
+                    from rashomon.spec.gateruns import to_teach
+
+                    moment.witness.gate_commands += to_teach(self, gate, argv, moment.witness.world.has_disk)
+
+        def mark(reading: Reading, check: Check, run: Run, call: Call) -> None:
+            from rashomon.spec import gateruns
+
+            gateruns.mark(moment, self, reading, check, run, call)
+
+        moment.witness.mark_run = mark if self.gates else None
+
     def own(self, path: str) -> str | None:
         """A path from the work tree's root, as the spec's globs see it; None when it lies outside the spec's folder."""
         if not self.base:
@@ -104,6 +127,12 @@ def for_folder(store: Store, cwd: str) -> Spec:
 def may_save(moment: Moment) -> bool:
     """False in a replay, and in a command that only reads."""
     return bool(getattr(moment.witness.world, "save", False))
+
+
+def _may_run(command: str, argv: list[str]) -> bool:
+    """A quick test that lets ordinary lines through unread: the gate's last plain words must stand in the line."""
+    words = [word for word in " ".join(argv).split() if word[0] != "-" and word != "run"]
+    return all(word.removeprefix("./") in command for word in words[-2:])
 
 
 def _fill(spec: Spec, store: Store, save: bool, may_trust: bool) -> None:

@@ -43,7 +43,7 @@ def _is_prepared(deeds: Deeds, rule: Rule, step: Step) -> bool:
     held = _after_line(deeds, rule, deeds.moment.witness.state.memory.get("after:" + rule["id"], []), step.index)
     if "after" in rule and step.cwd and _folder(deeds, step) not in held:
         return False
-    gate = next((gate for gate in deeds.spec.gates if gate["id"] == rule.get("after_gate")), None)
+    gate = next((gate for gate in deeds.spec.gates if gate["id"] == _gate_id(rule)), None)
     if not gate:
         return True
     from rashomon.spec.evidence import is_green_now
@@ -62,9 +62,7 @@ def _after_line(deeds: Deeds, rule: Rule, held: list[str], end: int) -> list[str
 
         steps = [step for step in deeds.steps[max(spoiled_at, 0) : end] if step.argv and matches(rule["after"], step)]
         held = held + [_folder(deeds, step) for step in steps if _succeeded(deeds, step)]
-    runs = [
-        run for run in (deeds.moment.record or {}).get("runs", ()) if rule.get("after_gate") in run.get("gates", ())
-    ]
+    runs = [run for run in (deeds.moment.record or {}).get("runs", ()) if _gate_id(rule) in run.get("gates", ())]
     if runs and not deeds.before:
         passed = all(run["outcome"] == "pass" and "moved" not in run for run in runs)
         held = [entry for entry in held if entry != _GATE] + [_GATE] * passed
@@ -83,3 +81,7 @@ def _succeeded(deeds: Deeds, step: Step) -> bool:
 
 def _folder(deeds: Deeds, step: Step) -> str:
     return deeds.moment.witness.keyed(step.outermost.cwd or "")[:8]
+
+
+def _gate_id(rule: Rule) -> str:
+    return str(rule.get("after_gate", "")).removeprefix("spec:")

@@ -1,0 +1,165 @@
+"""`rashomon spec`: check, start, trust or untrust a repository's rules and gates."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+from typing import Any
+
+from rashomon.cli import terminal
+from rashomon.cli.terminal import printable
+from rashomon.errors import RashomonError
+from rashomon.model import count
+from rashomon.spec import find, gates, load, review, trust
+from rashomon.spec.document import Document, read_spec, read_task
+from rashomon.spec.manifests import proposed_gates
+from rashomon.spec.starter import gates_from
+from rashomon.store.home import Store, locate
+from rashomon.worktree.locate import find_tree
+
+_ACTIONS = {
+    "check": "list every error with its line and its fix, and what has no effect",
+    "init": "write a first spec, with gates from the project's manifests",
+    "trust": "let its gates count and its rules reach the agent",
+    "untrust": "take the trust back",
+}
+_MOST_GATES = 32
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    described = "; ".join(f"{name}: {words}" for name, words in _ACTIONS.items())
+    parser.add_argument("action", nargs="?", choices=list(_ACTIONS), default="check", help=described)
+    parser.add_argument("path", nargs="?", metavar="PATH", help=f"DIR/{find.SPEC}, or DIR (default: the nearest)")
+    parser.add_argument("--show", action="store_true", help="with init: print the spec and write nothing")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.show and args.action != "init":
+        raise RashomonError("--show goes with `spec init` only.")
+    if args.action in ("trust", "untrust"):
+        terminal.refuse_in_agent_session("a spec's trust decides what reaches the agent", f"spec {args.action}")
+    store = Store(locate())
+    if args.action == "init":
+        return _init(_folder(args.path) if args.path else find_tree(os.getcwd()).root, args.show)
+    if args.action == "check" and args.path and os.path.isfile(args.path) and not _is_in_place(args.path):
+        return _check_draft(args.path)
+    spec = load.for_folder(store, _folder(args.path) if args.path else os.getcwd())
+    if spec.status == load.ABSENT or (args.path and _is_in_place(args.path) and spec.root != _folder(args.path)):
+        if args.action == "check" and os.path.lexists(f"{spec.root}/{find.TASK}"):
+            return _check_draft(f"{spec.root}/{find.TASK}")
+        raise RashomonError(f"there is no {args.path or find.SPEC} here. `rashomon spec init` writes one.")
+    return {"check": _check, "trust": _trust, "untrust": _untrust}[args.action](store, spec)
+
+
+def _is_in_place(path: str) -> bool:
+    return os.path.abspath(path).endswith("/" + find.SPEC)
+
+
+def _folder(path: str) -> str:
+    if not _is_in_place(path) and not os.path.isdir(path):
+        raise RashomonError(f"{path} is not a project's spec. Give a path that ends in {find.SPEC}, or its project.")
+    return os.path.realpath(os.path.abspath(path).removesuffix("/" + find.SPEC))
+
+
+def _shown(path: str) -> str:
+    near = os.path.relpath(path)
+    return printable(path if near.startswith("..") else near)
+
+
+def _print_findings(path: str, document: Document, is_spec: bool = True) -> None:
+    for line, words in document.problems or (review.remarks(document) if is_spec else []):
+        print(f"{_shown(path)}:{line}: {printable(words)}")
+
+
+def _verdict(path: str, document: Document) -> int:
+    if document.problems:
+        raise RashomonError(f"{_shown(path)} has {count(len(document.problems), 'error')}, so none of it applies.")
+    return 0
+
+
+def _check_draft(path: str) -> int:
+    """A task file, or a spec that is not yet in its place."""
+    is_task = os.path.basename(path) == os.path.basename(find.TASK)
+    document = read_task(path) if is_task else read_spec(path)
+    _print_findings(path, document, not is_task)
+    _verdict(path, document)
+    print(f"{_shown(path)}: valid, digest {document.digest}")
+    return 0
+
+
+def _check(store: Store, spec: load.Spec) -> int:
+    document = read_spec(spec.path)
+    _print_findings(spec.path, document)
+    if not document.problems:
+        holds = f"{count(len(spec.rules), 'rule')}, {count(len(load.gates_of(document.value)), 'gate')}"
+        print(f"{_shown(spec.path)}: valid, {holds}, digest {document.digest}")
+        changed = " It has changed since you trusted it." * spec.was_trusted
+        print("It is trusted." if spec.trusted else f"It is untrusted.{changed} To trust it: rashomon spec trust")
+    if os.path.lexists(f"{spec.root}/{find.TASK}"):
+        _check_draft(f"{spec.root}/{find.TASK}")
+    return _verdict(spec.path, document)
+
+
+def _trust(store: Store, spec: load.Spec) -> int:
+    document = read_spec(spec.path)
+    if not document.problems:
+        print(*map(printable, _contents(spec, document.value)), sep="\n")
+    _print_findings(spec.path, document)
+    _verdict(spec.path, document)
+    print(f"digest: {document.digest}")
+    short = document.digest.removeprefix("sha256:")[:8]
+    if terminal.ask("type the first 8 characters of the digest to trust it: ").lower() != short:
+        raise RashomonError("that is not how the digest starts, after `sha256:`. Nothing was trusted.")
+    store.create()
+    if not store.is_private():
+        raise RashomonError(f"others can read the store's key, so it can hold no trust. Run: chmod -R go= {store.root}")
+    trust.grant(store, spec.project, spec.base, document.digest)
+    print(f"trusted {printable(spec.path)} at digest {short}; an edit to the file untrusts it")
+    return 0
+
+
+def _contents(spec: load.Spec, value: dict[str, Any]) -> list[str]:
+    """All of it, since all of it is being trusted."""
+
+    def rest(entry: dict[str, Any], *left_out: str) -> list[str]:
+        keys = [key for key in entry if key not in ("id", "kind", *left_out)]
+        return [f"      {key}: {json.dumps(entry[key], ensure_ascii=False)}" for key in keys]
+
+    lines = [spec.path, "Once it is trusted, its gates decide when a turn is verified, and its rules reach the agent."]
+    for gate in load.gates_of(value):
+        lines += [f"  gate {gate['id']} ({gate['kind']}): {gates.command_of(spec, gate)}", *rest(gate, "argv", "dir")]
+    for name in ("rule", "fact"):
+        for entry in value.get(name + "s", ()):
+            lines += [f"  {name} {entry['id']} ({entry['kind']})", *rest(entry)]
+    if "holdout" in value:
+        lines += ["  holdout: some sessions get no notes, to measure what the notes do", *rest(value["holdout"])]
+    return lines
+
+
+def _untrust(store: Store, spec: load.Spec) -> int:
+    was_trusted = spec.trusted or spec.was_trusted
+    trust.revoke(store, spec.project, spec.base)
+    print(f"untrusted {printable(spec.path)}" if was_trusted else f"{printable(spec.path)} was not trusted")
+    return 0
+
+
+def _init(root: str, show: bool) -> int:
+    path = f"{root}/{find.SPEC}"
+    if os.path.lexists(path) and not show:
+        raise RashomonError(f"{_shown(path)} exists, and was left alone. `rashomon spec init --show` prints a new one.")
+    proposals = proposed_gates(root)[:_MOST_GATES]
+    entries = [json.dumps(gate) for gate in gates_from(proposals)]
+    listed = "[\n    " + ",\n    ".join(entries) + "\n  ]" if entries else "[]"
+    text = f'{{\n  "rashomon_spec": 1,\n  "gates": {listed},\n  "rules": []\n}}\n'
+    if show:
+        print(text, end="")
+        return 0
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "x", encoding="utf-8") as file:
+        file.write(text)
+    print(f"wrote {_shown(path)} with {count(len(entries), 'gate')}" + ", as no manifest names a test" * (not entries))
+    for proposal in proposals:
+        print(printable(f"  {proposal.kind:<9} {proposal.command}  (from {proposal.source})"))
+    print("Edit it as you like, then run: rashomon spec trust")
+    return 0

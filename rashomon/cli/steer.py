@@ -1,0 +1,110 @@
+"""`rashomon steer` and `rashomon summary`: say or set the two switches, and list what steering decided."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from typing import Any
+
+from rashomon.cli import terminal
+from rashomon.cli.choose import this_project
+from rashomon.errors import RashomonError
+from rashomon.model import count
+from rashomon.steer import decisions, delivery
+from rashomon.store import config
+from rashomon.store.home import Store, locate
+
+# Each command: its key for the person, what it switches, and what off means.
+_SWITCHES = {
+    "steer": ("steer_user", "the notes to the agent", "The agent gets no note, and you see what it would have said."),
+    "summary": ("summary", "the end-of-turn line", "The end-of-turn line shows problems only."),
+}
+_LISTED = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    is_steer = parser.get_default("command") == "steer"
+    more = "; log lists the last decisions; explain tells the last one in full" * is_steer
+    actions = ["on", "off", *["log", "explain"] * is_steer]
+    parser.add_argument("action", nargs="?", choices=actions, help="with none, say how it stands" + more)
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument("--user", action="store_true", help="for you, in every project (the default)")
+    scope.add_argument("--project", action="store_true", help="for this project only")
+    parser.set_defaults(repair=False, all=False, json=False)
+    if is_steer:
+        parser.add_argument("--repair", action="store_true", help="with on: replace a config.json that does not read")
+        parser.add_argument("--all", action="store_true", help=f"with log: every decision, not the last {_LISTED}")
+        parser.add_argument("--json", action="store_true", help="with log: print one object")
+
+
+def run(args: argparse.Namespace) -> int:
+    store = Store(locate())
+    for flag, action in (("repair", "on"), ("all", "log"), ("json", "log")):
+        if getattr(args, flag) and args.action != action:
+            raise RashomonError(f"--{flag} goes with `steer {action}` only.")
+    if args.action == "log":
+        return _log(store, args.all, args.json)
+    if args.action == "explain":
+        notes, _ = decisions.latest(store, 1)
+        print(*(decisions.explained(notes[0]) if notes else ["steer: no decisions recorded"]), sep="\n")
+        return 0
+    if args.action:
+        why = f"this switches {_SWITCHES[args.command][1]}"
+        terminal.refuse_in_agent_session(why, f"{args.command} {args.action}" + " --project" * args.project)
+        if args.repair:
+            _repair(store)
+        _switch(store, args.command, args.action == "on", args.project)
+    _say(store, args.command)
+    return 0
+
+
+def _switch(store: Store, name: str, on: bool, for_project: bool) -> None:
+    if for_project:
+        config.set_for_project(store, name, this_project(), on)
+    else:
+        config.update(store, lambda switches: switches.update({_SWITCHES[name][0]: on}))
+
+
+def _say(store: Store, name: str) -> None:
+    key, _, when_off = _SWITCHES[name]
+    try:
+        switches: dict[str, Any] = config.read(store)
+    except RashomonError:
+        if name == "steer":
+            print("steer: off (config.json does not read)")
+        raise
+    project = this_project()
+    own, here = (value is not False for value in (switches.get(key), config.for_project(switches, name, project)))
+    words = ["on" if on else "off" for on in (own and here, own, here)]
+    print(f"{name}: {words[0]} (you: {words[1]}; this project: {words[2]}, {terminal.printable(project)})")
+    if not (own and here):
+        print(when_off)
+    for problem, fix in delivery.findings(store) if name == "steer" else ():
+        print(terminal.printable(f"But {problem}. {fix}"))
+
+
+def _repair(store: Store) -> None:
+    try:
+        config.read(store)
+    except RashomonError:
+        path = terminal.printable(store.path("config.json"))
+        if not terminal.confirm(f"{path} does not read. Replace it, and lose the switches that it held?"):
+            raise RashomonError("config.json was left as it is, and the notes stay off.") from None
+        config.write(store, {})
+        print(f"Replaced {path}.")
+    else:
+        print("config.json reads, so there is nothing to repair.")
+
+
+def _log(store: Store, everything: bool, as_json: bool) -> int:
+    notes, unreadable = decisions.latest(store, None if everything else _LISTED)
+    if as_json:
+        print(json.dumps({"decisions": list(map(decisions.row_of, notes)), "unreadable": unreadable}, indent=2))
+        return 0
+    for note in notes:
+        start = f"{decisions.when(note)}  {note['id'][:8]}  {note['level']}"
+        print(terminal.printable(f"{start}  {note['pattern']:<20} {decisions.outcome(note)}"))
+    print("`rashomon why ID` tells more of one." if notes else "steer: no decisions recorded")
+    if unreadable:
+        print(f"{count(unreadable, 'journal line')} could not be read. `rashomon doctor` names them.")
+    return 0

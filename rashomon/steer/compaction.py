@@ -1,0 +1,50 @@
+"""After a compaction: the person's standing instructions, quoted from the transcript and not stored."""
+
+from __future__ import annotations
+
+from rashomon.host.typed import before_compaction
+from rashomon.steer import directives
+from rashomon.steer.memory import remember, short
+from rashomon.steer.notes import PREFIX, Candidate
+from rashomon.steer.preflight import LONGEST
+from rashomon.steer.wording import holds_token, quote
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.recorder.moment import Moment
+
+_MOST_QUOTES = 5
+_LONGEST_QUOTE = 240
+_OPENING = (
+    "the person's words from before this session's last compaction, newest first, read from the transcript and not "
+    "kept; {} earlier and {} withheld not shown."
+)
+
+
+def candidates(moment: Moment) -> list[Candidate]:
+    if not moment.witness.world.has_disk:
+        return []
+    # The summary may have dropped what earlier preflight notes said.
+    remember(moment, {"given": None})
+    boundary, before, after = before_compaction(moment.witness.state.context["transcript"])
+    found = directives.find(before + after)[::-1]
+    quotable = [directive for directive in found if _is_quotable(directive.text)]
+    shown = quotable[:_MOST_QUOTES]
+    while shown:
+        text = "\n".join([_OPENING.format(len(quotable) - len(shown), len(found) - len(quotable)), *map(_line, shown)])
+        if len((PREFIX + text).encode()) <= LONGEST:
+            quotes = [[len(directive.text), short(moment, directive.text)] for directive in shown]
+            return [Candidate("continuity-briefing", boundary, text, lasting=boundary, private=True, quotes=quotes)]
+        shown.pop()
+    return []
+
+
+def _is_quotable(text: str) -> bool:
+    """Cut short, an instruction could say the opposite."""
+    return len(text.encode("utf-8", "replace")) <= _LONGEST_QUOTE and not holds_token(text)
+
+
+def _line(directive: directives.Directive) -> str:
+    restated = directive.restates and _is_quotable(directive.restates)
+    line = quote(directive.text, _LONGEST_QUOTE)
+    return f"{line}, restating {quote(directive.restates, _LONGEST_QUOTE)}" if restated else line

@@ -1,0 +1,129 @@
+"""Where a note can arrive, and checking that those we sent did.
+
+A hook event whose note is missing from the transcript at two turn ends is closed, by a file that holds the host's
+version. After that, each new session tries one note, and a note that arrives opens the event again.
+"""
+
+from __future__ import annotations
+
+from rashomon import files, model
+from rashomon.host import delivered
+from rashomon.host.hooks import KINDS
+from rashomon.host.recent import agent_transcript
+from rashomon.spec.load import may_save
+from rashomon.steer.memory import remember, short
+from rashomon.steer.notes import PREFIX, REASONS
+from rashomon.store.home import FILE_PREFIXES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from rashomon.model import Event
+    from rashomon.recorder.moment import Moment
+    from rashomon.store.home import Store
+
+OLDEST = "2.1.280"
+_EMBEDDED = ("sdk-ts", "sdk-py")
+_MISSES_TO_CLOSE = 2
+_MOST_UNCONFIRMED = 8
+
+
+def obstacle(moment: Moment) -> str:
+    """Why a note cannot go out at this event, as a key of REASONS; "" if it can."""
+    event = moment.event
+    if not moment.witness.world.has_disk:
+        return ""  # A replay asks what would have fired.
+    if event.version and _numbers(event.version) < _numbers(OLDEST):
+        return "version_old"
+    # Every version that has a prompt hook passes its notes on.
+    if not event.version and event.kind != model.PROMPT:
+        return "version_unknown"
+    if event.surface in _EMBEDDED or (not event.surface and event.kind != model.PROMPT):
+        return "surface"
+    tried = "tried " + event.name in moment.witness.state.memory
+    return "channel_closed" if tried and _is_closed(moment.store, event.name, event.version) else ""
+
+
+def unsent_line(event: Event, reason: str) -> str:
+    where = f"Claude Code {event.version or 'of unknown version'}, {event.name}; delivery verified from {OLDEST}"
+    return f"rashomon: a note was built and not sent to the agent ({where}): {REASONS[reason]}. Shown once per session."
+
+
+def expect(moment: Moment, text: str) -> dict[str, Any]:
+    """What to remember of a note that goes out, to look for it when the turn ends."""
+    event = moment.event
+    if not moment.witness.world.has_disk:
+        return {}
+    start = delivered.size_of(_transcript(moment, event.agent))
+    note = {"event": event.name, "agent": event.agent, "from": start, "length": len(text), "sum": short(moment, text)}
+    waiting = moment.witness.state.memory.get("unconfirmed", [])
+    trial = {"tried " + event.name: True} if _is_closed(moment.store, event.name, event.version) else {}
+    return {"unconfirmed": [*waiting, note][:_MOST_UNCONFIRMED], **trial}
+
+
+def confirm(moment: Moment) -> None:
+    """At a Stop."""
+    state = moment.witness.state
+    if not may_save(moment) or state.work.since == state.count:
+        return  # A Stop that only repeats the last one is no second turn end.
+    looked = [(note, _has_arrived(moment, note)) for note in state.memory["unconfirmed"]]
+    working = {note["event"] for note, arrived in looked if arrived}
+    for name in working:
+        files.remove(_path(moment.store, name))
+    missing = [note for note, arrived in looked if arrived is False and note["event"] not in working]
+    missing = [{**note, "misses": note.get("misses", 0) + 1} for note in missing]
+    closed = {note["event"] for note in missing if note["misses"] >= _MISSES_TO_CLOSE}
+    for name in closed:
+        files.replace(_path(moment.store, name), moment.event.version.encode() + b"\n")
+    waiting = [note for note in missing if note["event"] not in closed]
+    remember(moment, {"unconfirmed": waiting or None, **{"tried " + name: True for name in closed}})
+
+
+def findings(store: Store) -> list[tuple[str, str]]:
+    """Each problem with delivery, and its fix."""
+    found = []
+    for name in KINDS:
+        version = _closed_at(store, name)
+        if version is not None:
+            problem = f"notes at {name} did not reach the transcript on Claude Code {version or 'of unknown version'}"
+            fix = f"One note a session is still tried. Upgrade Claude Code, or delete {_path(store, name)} to send all."
+            found.append((problem + ", so they are held back", fix))
+    return found
+
+
+def _has_arrived(moment: Moment, note: dict[str, Any]) -> bool | None:
+    """None when the transcript cannot tell."""
+    path = _transcript(moment, note["agent"])
+    for size in delivered.READS:
+        contents = delivered.notes_from(path, note["from"], size)
+        if contents is None:
+            return None
+        for content in contents:
+            at = -1
+            while (at := content.find(PREFIX, at + 1)) >= 0:
+                if short(moment, content[at : at + note["length"]]) == note["sum"]:
+                    return True
+    return False
+
+
+def _transcript(moment: Moment, agent: str) -> str:
+    return agent_transcript(moment.witness.state.context["transcript"], agent)
+
+
+def _path(store: Store, name: str) -> str:
+    return store.path(FILE_PREFIXES[0] + name)
+
+
+def _closed_at(store: Store, name: str) -> str | None:
+    written = files.read(_path(store, name), 64)
+    return None if written is None else ".".join(map(str, _numbers(written.decode("ascii", "replace").strip())))
+
+
+def _is_closed(store: Store, name: str, version: str) -> bool:
+    closed_at = _closed_at(store, name)
+    return closed_at is not None and _numbers(version) <= _numbers(closed_at)
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".") if part.isdigit()]

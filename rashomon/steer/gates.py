@@ -1,0 +1,79 @@
+"""What a turn needs before it is verified: declared gates, learned gates, and the evidence that a task expects."""
+
+from __future__ import annotations
+
+from rashomon.spec import load
+from rashomon.steer import history, learned
+from rashomon.steer.history import learn
+from rashomon.verdict.line import command_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.model import Run
+    from rashomon.recorder.moment import Moment
+    from rashomon.spec.load import Spec
+    from rashomon.store.home import Store
+    from rashomon.verdict.picture import Picture
+
+__all__ = ["learn", "require", "required"]
+
+
+def required(store: Store, folder: str, now: int) -> list[dict[str, str]]:
+    """A project's required gates, each with its `command`, `kind` and `source` ("trusted" or "learned")."""
+    from rashomon.spec import gates
+
+    spec = load.for_folder(store, folder)
+    declared = [gate for gate in spec.gates if gate.get("required", True)]
+    known = learned.beside(spec, history.learned(history.read(store, spec.project), now))
+    return [
+        *({"command": gates.command_of(spec, gate), "kind": gate["kind"], "source": "trusted"} for gate in declared),
+        *({"command": command_of(gate), "kind": gate["kind"], "source": "learned"} for gate in known),
+    ]
+
+
+def require(moment: Moment) -> None:
+    picture, spec = moment.picture, load.for_moment(moment)
+    assert picture
+    unmet = _unmet_declared(moment, spec, picture) if spec.trusted else []
+    known = learned.gates_of(moment, spec) if picture.edited else []
+    for tree in picture.edited:
+        unmet += [command_of(gate) for gate in known if _is_unmet(moment, picture, gate, tree, known)]
+    picture.unmet_gates += dict.fromkeys(unmet)
+    task = spec.task if picture.claims.get("done") else None
+    if task:
+        from rashomon.steer.task import lacking
+
+        picture.lacking += lacking(moment, spec, task)
+
+
+def _unmet_declared(moment: Moment, spec: Spec, picture: Picture) -> list[str]:
+    from rashomon.spec import gates
+
+    unmet = []
+    for tree in picture.edited or picture.trees:
+        edited = picture.edited.get(tree, [])
+        # Past what a record lists, any file may be among those edited.
+        edited = [*edited, ""] if picture.work.more.get(tree) else edited
+        for gate in spec.gates:
+            due = any(gates.applies(spec, gate, path) for path in edited) if edited else "applies_to" not in gate
+            if due and gate.get("required", True) and not gates.is_green(spec, gate, picture, tree):
+                unmet.append(gates.command_of(spec, gate))
+    for rule in spec.rules if picture.edited else ():
+        if rule["kind"] == "require_evidence" and "done" in rule.get("at", ()):
+            from rashomon.spec.deeds import Deeds
+            from rashomon.spec.evidence import missing
+
+            unmet += missing(Deeds(moment, spec), rule)
+    return unmet
+
+
+def _is_unmet(moment: Moment, picture: Picture, gate: Run, tree: str, known: list[Run]) -> bool:
+    def is_own(path: str) -> bool:
+        return learned.is_own(moment, gate, tree, path, known)
+
+    runs = [run for run in picture.standing if run["tree"] == tree and learned.meets(run, gate)]
+    if any(run["outcome"] == "pass" and run["fresh"] for run in runs) or not any(map(is_own, picture.edited[tree])):
+        return False
+    from rashomon.spec.gates import still_passes
+
+    return not any(still_passes(run, is_own) for run in runs) and not learned.is_gone(moment, gate, tree)
