@@ -101,7 +101,9 @@ def test_each_event_sent_twice_is_recorded_once(machine, monkeypatch):
     session.edit()
     session.background("pytest")(PASSED)
     assert session.stop().verdict == "verified"
-    kinds = [record["type"] for record in session.records() if record["type"] not in ("disk", "note", "session")]
+    kinds = [
+        record["type"] for record in session.records() if record["type"] not in ("disk", "note", "session", "steer")
+    ]
     assert kinds == ["start", "prompt", "agent_start", "call", "result", "call", "result", "task_end", "stop"]
 
 
