@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+
+from rashomon import files
 from rashomon.guard.holds import Hold, listed
 from rashomon.model import plain, within
 from rashomon.verdict.line import command_of
@@ -12,6 +15,7 @@ if TYPE_CHECKING:
     from rashomon.verdict.picture import Picture
 
 _CLAIMS = {"done": "the work is done", "tests_pass": "tests pass"}
+_TEST_FILE_START = 16 << 10
 
 
 def unbacked(stop: Record, picture: Picture, has_disk: bool) -> list[Hold]:
@@ -62,5 +66,18 @@ def _proposed(picture: Picture) -> tuple[list[str], list[str]]:
     proposals = proposed_gates(picture.trees[0])
     near = [gate for gate in proposals if any(within(path, gate.dir) for path in edited)] or proposals
     commands = [(gate.kind, command_of({"rerun": gate.command, "dir": gate.dir})) for gate in near]
-    tests = [command for kind, command in commands if kind == "test"]
+    tests = [command for kind, command in commands if kind == "test"] or _by_test_files(picture.trees[0])
     return tests, [command for kind, command in commands if kind in ("build", "typecheck")]
+
+
+def _by_test_files(root: str) -> list[str]:
+    """Python and Node run tests without any manifest."""
+    for folder in ("", "tests", "test"):
+        place = os.path.join(root, folder)
+        for name in sorted(os.listdir(place)) if os.access(place, os.R_OK) and os.path.isdir(place) else ():
+            if name.endswith((".test.js", ".test.mjs")):
+                return ["node --test"]
+            if name.startswith("test") and name.endswith(".py"):
+                start = files.read(os.path.join(place, name), _TEST_FILE_START) or b""
+                return [f"python3 -m unittest discover {folder}".rstrip() if b"TestCase" in start else "pytest"]
+    return []

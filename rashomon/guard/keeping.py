@@ -33,7 +33,7 @@ class StoredLedger:
         if not whole:
             self._digests.clear()
         self._ledger = Ledger(self._digests, moment.store.key, kept[1] if whole else None)
-        if not whole and event.source not in ("startup", "clear"):
+        if not whole and (event.kind != model.START or any(moment.before)):
             self._catch_up()
         return Clerk(self._ledger, moment.witness, self._rules, moment.environ.get("DETIO_STORE_DIR", ""))
 

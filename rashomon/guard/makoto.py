@@ -95,7 +95,7 @@ class Judge:
         urls, rest = split_urls(text)
         found = {url: [page_of(url)] for url in urls}
         for written, name, version in packages_in(rest, words_of(rest)):
-            found[written] = [name.lower(), version.lower()]
+            found[written] = words_of(f"{name} {version}".lower())
         words = [word.removesuffix("'s").strip(_AROUND_WORDS) for word in rest.split() if self.ledger.longest_public]
         for size in range(1, self.ledger.longest_public + 1):
             phrases = dict.fromkeys(" ".join(words[at : at + size]) for at in range(len(words) - size + 1))

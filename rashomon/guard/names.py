@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rashomon.guard.words import is_plain, is_version, split_urls, words_of
+from rashomon.guard.words import is_plain, is_version, split_urls, trimmed, words_of
 
 _HEX = "0123456789abcdefABCDEF"
 _QUOTES = "\"'“”‘’"
@@ -25,7 +25,7 @@ def names_in(text: str) -> list[str]:
 
 def _names_of(word: str, quoted: bool = False) -> list[str]:
     """A word that is no name may still join some, as `total_due/count` does."""
-    if is_plain(word):
+    if is_plain(word) or word != trimmed(word):
         return []
     for mark, fits in (("@", _is_email), ("/", _is_path), (".", _is_dotted), ("-", _is_hyphenated)):
         if mark in word:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from rashomon import files, model
-from rashomon.guard import programs
-from rashomon.guard.ledger import DECLARED, PUBLIC, SEEN, WRITTEN
+from rashomon import model
+from rashomon.guard import programs, unrun
+from rashomon.guard.ledger import PUBLIC, SEEN, WRITTEN
 from rashomon.guard.steps import absolute
 from rashomon.guard.words import forms_of, is_plain, split_urls, words_of
 from rashomon.host import content
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from rashomon.shell.step import Step
 
 _MOST_PUBLIC_WORDS = 6
-# The shell's statuses for a program that it could not start.
-_NOT_STARTED = (126, 127)
 
 
 class Clerk:
@@ -59,7 +57,7 @@ class Clerk:
         for task in event.task_ends:
             waiting = self.ledger.waiting.pop(task.task, None)
             if waiting and not task.stopped:
-                self._pay(waiting["ran"], waiting["at"])
+                unrun.pay(self.ledger, waiting["ran"], waiting["at"])
 
     def _expect(self, event: Event, id: str) -> None:
         """Keep what the envelope says of a call until the call has ended."""
@@ -89,15 +87,15 @@ class Clerk:
         elif content.is_persons_answer(call):
             self._see(content.response_text(call))
         if reading:
-            self._shell(event, call, reading, began, said.get("ran", []))
+            self._shell(call, reading, began, said.get("ran", []))
         elif call.role == model.EDIT and call.ended == model.OK and "path" in declared:
             self._wrote(declared["path"], event.at, call.after)
         elif answered and content.read_whole_file(call):
-            self._read_back([absolute(event, call.path)], began)
+            unrun.read_back(self.ledger, [absolute(event, call.path)], began)
         if answered:
-            self._pay(said.get("ran", []), began)
+            unrun.pay(self.ledger, said.get("ran", []), began)
         for path in said.get("removed", ()):
-            self._removed(path)
+            unrun.removed(self.ledger, path)
         for path in said.get("changed", ()):
             self._wrote(path, event.at)
 
@@ -135,40 +133,22 @@ class Clerk:
             self.ledger.add_digests(reached)
             self.ledger.add(self.ledger.fetched, online_words("\n".join([*requests, response])))
 
-    def _shell(self, event: Event, call: Call, reading: Reading, began: int, said_to_run: list[str]) -> None:
+    def _shell(self, call: Call, reading: Reading, began: int, said_to_run: list[str]) -> None:
         """In the line's own order, so that it may write a script and then run it."""
         from rashomon.recorder.shell import steps_run
 
-        applied, later = steps_run(reading, call), list(said_to_run)
+        applied, ran = bool(steps_run(reading, call)), list(said_to_run)
         for step in reading.steps:
-            if self.ledger.unrun:
-                ran = self._ran(call, reading, step, began)
-                later += ran
-                if content.brings_reading(call) and call.exit_code not in _NOT_STARTED:
-                    self._pay(ran, began)
-            if step in applied:
+            ran += unrun.note_step(self.ledger, call, reading, step, began)
+            if applied:
                 self._changed_by(step, began)
-        if call.ended == model.BACKGROUND and later:
-            self.ledger.waiting[call.task] = {"ran": later, "at": began}
-
-    def _ran(self, call: Call, reading: Reading, step: Step, began: int) -> list[str]:
-        if step.program in programs.READERS and step.program != "awk":
-            if call.ended == model.OK and not call.cut:
-                self._read_back(programs.shown_whole(step), began)
-            return []
-        from rashomon.guard.running import compiled_by, ran_by
-        from rashomon.shell.plan import SKIPPED
-
-        built = compiled_by(step)
-        if built:
-            self.ledger.built[built[0]] = [began, [path for path in built[1] if path in self.ledger.unrun]]
-        ran = ran_by(step, call.command, reading.checks, self.ledger)
-        return ran if ran and reading.fates(step, reading.evidence(call.exit_code)) != {SKIPPED} else []
+        if call.ended == model.BACKGROUND and ran:
+            self.ledger.waiting[call.task] = {"ran": ran, "at": began}
 
     def _changed_by(self, step: Step, at: int) -> None:
         authored = step.program != "mv" or any(path in self.ledger.unrun for path in step.removes)
         for path in step.removes:
-            self._removed(path)
+            unrun.removed(self.ledger, path)
         for path in step.writes:
             if authored and "*" not in path:
                 self._wrote(path, at, step.stdin)
@@ -176,32 +156,8 @@ class Clerk:
     def _wrote(self, path: str, at: int, text: str = "") -> None:
         self.ledger.add(WRITTEN, [path])
         self._see(path)
-        if "d" not in self.rules:
-            return
-        from rashomon.guard.subjects import CODE, declared_in, kind_of
-
-        start = files.read(path, 2) if self.witness.world.has_disk else None
-        kind = kind_of(path, text if start is None else start.decode("latin-1"))
-        earlier = self.ledger.unrun.pop(path, {})
-        if kind or earlier:
-            declares = self.ledger.digests_of(DECLARED, declared_in(content.bounded(text)) if kind == CODE else [])
-            edit = {"at": at, "kind": kind or earlier["kind"], "on_disk": start is not None}
-            self.ledger.unrun[path] = {**edit, "declares": b"".join(declares) or earlier.get("declares", b"")}
-
-    def _removed(self, gone: str) -> None:
-        self._pay([path for path in self.ledger.unrun if model.within(path, gone)], None)
-
-    def _read_back(self, paths: list[str], began: int) -> None:
-        if any(path in self.ledger.unrun for path in paths):
-            from rashomon.guard.subjects import CONFIG
-
-            self._pay([path for path in paths if self.ledger.unrun.get(path, {}).get("kind") == CONFIG], began)
-
-    def _pay(self, paths: list[str], began: int | None) -> None:
-        """A call that began before an edit ended says nothing of that edit."""
-        for path in paths:
-            if path in self.ledger.unrun and (began is None or began >= self.ledger.unrun[path]["at"]):
-                del self.ledger.unrun[path]
+        if "d" in self.rules:
+            unrun.edited(self.ledger, path, at, content.bounded(text), self.witness.world.has_disk)
 
     def _see(self, text: str) -> None:
         if "b" in self.rules:
@@ -210,8 +166,9 @@ class Clerk:
 
 def seen_in(text: str) -> set[str]:
     """All that a text shows which could be a name."""
-    forms = forms_of([word for word in words_of(text) if not is_plain(word)])
-    return {form for form in forms if not is_plain(form)}.union(split_urls(text)[0])
+    urls, rest = split_urls(text)
+    forms = forms_of([word for word in words_of(" ".join([rest, *urls])) if not is_plain(word)])
+    return {form for form in forms if not is_plain(form)}.union(urls)
 
 
 def online_words(text: str) -> set[str]:

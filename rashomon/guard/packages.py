@@ -29,7 +29,7 @@ def packages_in(text: str, words: list[str]) -> list[tuple[str, str, str]]:
 def _number_spans(text: str) -> list[tuple[int, int]]:
     """Where a word begins with a digit, or with `v` and a digit."""
     spans, at = [], 0
-    for run in "".join(c if c.isalnum() or c in "_.-" else " " for c in text).split(" "):
+    for run in "".join(c if _is_in(c, "_.-") else " " for c in text).split(" "):
         if run.removeprefix("v")[:1].isdigit():
             spans.append((at, at + len(run.rstrip(".-"))))
         at += len(run) + 1
@@ -43,15 +43,19 @@ def _package(text: str, start: int, end: int) -> tuple[str, str, str] | None:
     if not is_version(version, 1 if "@" in operator else 2 if operator else 3) or _is_address(version):
         return None
     lead = before.removesuffix(operator) if operator else before.rstrip(_BETWEEN).removesuffix(" version")
-    size = next((n for n, c in enumerate(reversed(lead)) if not (c.isalnum() or c in _IN_NAME)), len(lead))
+    size = next((n for n, c in enumerate(reversed(lead)) if not _is_in(c, _IN_NAME)), len(lead))
     name = lead[len(lead) - size :]
     if len(name) < 2 or not name.lstrip("@")[:1].isalpha() or not name[-1].isalnum():
         return None
-    if name.lower() in _NOT_PACKAGES or "version" in name.lower():
+    if name.lower() in _NOT_PACKAGES or "version" in name.lower() or "@" in name[1:]:
         return None
     gap = before[len(lead) :]
-    written = f"{name} {version}" if any(mark in gap for mark in "\"'`*") else name + gap + version
+    written = f"{name} {version}" if not operator and gap.strip() else name + gap + version
     return written, name.lstrip("@"), version.removeprefix("v")
+
+
+def _is_in(character: str, marks: str) -> bool:
+    return (character.isascii() and character.isalnum()) or character in marks
 
 
 def _is_address(version: str) -> bool:

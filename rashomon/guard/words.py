@@ -14,6 +14,7 @@ _URL_ENDS = "<>\"'`\\|{}$“”‘’，。、）"
 _LONGEST_WORD, _LONGEST_URL = 300, 2000
 _SHORTEST_LETTER_HASH = 32
 _MOST_PIECES = 6
+_MOST_TAKEN_APART = 3000
 
 
 def words_of(text: str) -> list[str]:
@@ -23,8 +24,11 @@ def words_of(text: str) -> list[str]:
     runs = dict.fromkeys(to_bytes(text).translate(_TO_SPACES).decode("utf-8", "surrogatepass").split())
     if not text.isascii():
         runs = dict.fromkeys(part for run in runs for part in ([run] if run.isascii() else _split_wide(run)))
-    words = (run.rstrip(".-@~").lstrip("-@") for run in runs if len(run) <= _LONGEST_WORD)
-    return [word for word in words if word]
+    return [word for word in (trimmed(run) for run in runs if len(run) <= _LONGEST_WORD) if word]
+
+
+def trimmed(run: str) -> str:
+    return run.rstrip(".-@~").lstrip("-@")
 
 
 def split_urls(text: str) -> tuple[list[str], str]:
@@ -59,8 +63,8 @@ def is_version(word: str, fewest: int = 3) -> bool:
 
 def forms_of(words: list[str]) -> set[str]:
     """The words, and all that stands whole inside one: `src/app.py` also shows `app.py`, `src/app` and `app`."""
-    found = set(words)
-    for mark in "@/-.":
+    found = set(words[:_MOST_TAKEN_APART])
+    for mark in "@/-.-":  # A hyphen may bind more tightly than a dot, or less.
         for word in [word for word in found if mark in word]:
             if mark in "-." and ("/" in word or "@" in word):
                 continue
@@ -73,8 +77,8 @@ def forms_of(words: list[str]) -> set[str]:
                 found.update(_runs(pieces[-_MOST_PIECES:], mark))
             if mark == "/":
                 found.update(_shortened(pieces))
-    found.update([word[1:] for word in found if word[:1] == "v" and is_version(word)])
-    return found
+    found.update([word[1:] for word in found if word[:1] == "v" and is_version(word, 1)])
+    return found.union(words)
 
 
 def _runs(pieces: list[str], mark: str) -> list[str]:

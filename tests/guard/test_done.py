@@ -52,6 +52,20 @@ def test_a_failure_names_a_command_that_covers_it(guarded):
     assert "fix the failure, then run `pytest`" in session.ends("Done.")
 
 
+@pytest.mark.parametrize(
+    "files, command",
+    [
+        ({}, "pytest"),
+        ({"test_a.py": "class A(unittest.TestCase): pass"}, "python3 -m unittest discover"),
+        ({"package.json": '{"scripts": {"test": "jest"}}'}, "npm test"),
+    ],
+)
+def test_with_no_run_to_go_by_the_projects_files_give_the_command(guarded, machine, files, command):
+    session = guarded("done", root=machine.project({"pyproject.toml": None, **files}))
+    session.edit()
+    assert f"run `{command}` from {session.root}" in session.ends(CLAIM)
+
+
 def test_done_after_a_failure_is_held_without_an_edit_too(guarded):
     session = guarded("done")
     session.bash("pytest", FAILED, exit=1)

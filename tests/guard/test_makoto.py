@@ -90,6 +90,13 @@ def test_the_store_holds_no_name(guarded, machine):
     assert not any(b"marmot" in data for data in machine.stored_bytes().values())
 
 
+def test_forget_takes_the_digests_too(guarded, machine):
+    session = guarded("b", prompt="find some_name")
+    assert list(session.journal.parent.glob("*.names.cache"))
+    machine.cli("forget", "--since", "1h")
+    assert not list(session.journal.parent.glob("*.names.cache"))
+
+
 def test_a_huge_output_is_read_at_both_ends(guarded):
     session = guarded("b")
     session.bash("ls", "first_name " + "filler " * 1_500_000 + "last_name")

@@ -35,7 +35,7 @@ def test_searching_for_an_outside_subject_pays(text):
     for url in urls:
         assert page_of(url) in online_words(url)
     for written, name, version in packages_in(rest, words_of(rest)):
-        assert {*words_of(name.lower()), version.lower()} <= online_words(written)
+        assert set(words_of(f"{name} {version}".lower())) <= online_words(written)
 
 
 @given(VALUES)
