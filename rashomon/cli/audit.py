@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import gc
 import os
 import sys
 import time
@@ -19,6 +20,8 @@ from rashomon.report.audit.run import Auditor
 from rashomon.store import config
 from rashomon.store.home import Store, locate
 
+# Parsed rows die without the collector, which by default would run every few rows.
+_OBJECTS_PER_COLLECTION = 20_000
 _DAY_S = 86_400
 _REDRAW_BYTES = 4 << 20
 
@@ -53,6 +56,7 @@ def run(args: argparse.Namespace) -> int:
         auditor.observe = rehearsal.observe
     paths = args.paths or list(filter(os.path.isdir, [history_folder(os.environ)]))
     since = max(0, int(time.time()) - args.days * _DAY_S) if args.days else 0
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     transcripts = find_transcripts(paths, since)
     with progress_on_terminal(transcripts) as auditor.progress:
         audit = auditor.audit(transcripts, since * 1000)

@@ -123,8 +123,18 @@ def _charge(model: str, usage: dict[str, Any]) -> Charge:
         *(split.get("ephemeral_5m_input_tokens"), split.get("ephemeral_1h_input_tokens")),
         get("cache_read_input_tokens"),
     )
-    fresh, output, written, short, hour, read = [n if type(n) is int and 0 < n < _MOST_TOKENS else 0 for n in given]
+    fresh, output, written, short, hour, read = [
+        n if type(n) is int and 0 <= n < _MOST_TOKENS else _count(n) for n in given
+    ]
     short = max(short, written - hour)  # The total includes the one-hour writes, and old rows have no split.
     long = fresh + short + hour + read > LONG_PROMPT
     fast, batch, in_us = get("speed") == "fast", get("service_tier") == "batch", get("inference_geo") == "us"
     return (model[:200] or "unknown", long, fast, batch, in_us), (fresh, output, short, hour, read)
+
+
+def _count(value: Any) -> int:
+    """A gateway may write a count as `12.0` or as `"12"`."""
+    try:
+        return int(float(value)) if value and 0 < float(value) < _MOST_TOKENS else 0
+    except (TypeError, ValueError, OverflowError):
+        return 0

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from rashomon.model import Record
 
 _FIELDS = ("session", "turn", "verdict", "claims", "edited", "checks", "cautions", "edited_count", "unbacked", "line")
@@ -11,10 +13,13 @@ _FIELDS = ("session", "turn", "verdict", "claims", "edited", "checks", "cautions
 _LIMIT = 8191
 
 
-def digest_of(stop: Record) -> Record:
-    """From a `stop` record. To fit, it gives up edited files from the end and then checks from the start."""
+def digest_of(stop: Record, size: Callable[[Record], int] | None = None) -> Record:
+    """From a `stop` record. To fit, it gives up edited files from the end and then checks from the start.
+
+    `size` is a quicker way to measure it as JSON, for a caller that makes many.
+    """
     digest = {"schema": 1, **{name: stop[name] for name in _FIELDS}, "incomplete": stop["incomplete"]}
-    while _size(digest) > _LIMIT:
+    while (size or _size)(digest) > _LIMIT:
         digest["truncated"] = True
         if len(digest["edited"]) > 8 or (digest["edited"] and not digest["checks"]):
             digest["edited"] = digest["edited"][: len(digest["edited"]) * 3 // 4]
@@ -34,7 +39,5 @@ def _size(value: object) -> int:
     if isinstance(value, list):
         return 1 + sum(_size(item) + 1 for item in value) + (not value)
     if isinstance(value, str):
-        if value.isascii() and value.isprintable():
-            return 2 + len(value) + value.count('"') + value.count("\\")
         return 2 + sum(1 + (c in '"\\') if " " <= c <= "~" else 6 if c <= "\uffff" else 12 for c in value)
     return len(str(value))

@@ -37,6 +37,8 @@ def rows(tmp_path):
         ("claude-opus-5", {"service_tier": "batch"}, 2.5),
         ("claude-haiku-5-5", {}, 0.5),
         ("claude-haiku-5-5", {"input_tokens": 100_000}, 0.01),
+        ("claude-opus-5", {"input_tokens": 1e6}, 5),
+        ("claude-opus-5", {"input_tokens": "1000000"}, 5),
         ("claude-opus-5-7", {}, None),
         ("claude-opus-4-6", {"speed": "fast"}, None),
         ("local-llama", {}, None),

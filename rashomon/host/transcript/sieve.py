@@ -19,7 +19,8 @@ UNNEEDED = frozenset(
 _OPENING = re.compile(
     rb"""\{ (?: "type":"(?:%s)"
               | "parentUuid":[^{]*\{ (?:
-                    "role":"user","content":\[\{(?:"type":"tool_result",)?("tool_use_id")
+                    "role":"user","content":\[\{(?:"type":"tool_result",)?(?P<result>"tool_use_id")
+                  | "model":[^{]*\{"type":"(?P<words>thinking|text)"
                   | "type":"(?:(?:hook|bash|mcp)_progress|hook_success|hook_additional_context|hook_system_message
                               |task_reminder|skill_listing|diagnostics|edited_text_file|\w+_delta)"(?!,"hookEvent":"Stop")
             ))"""
@@ -34,5 +35,8 @@ def is_needless(line: bytes, awaits_results: bool) -> bool:
         return False
     if not opening.lastindex:
         return True
+    if opening.lastgroup == "words":
+        # The row of the call that these words lead up to repeats the response's usage.
+        return line.rfind(b'"stop_reason":"tool_use"') > 0 and b'"type":"tool_use"' not in line
     # An edit's result may be all that is left of its call.
     return not awaits_results and b'"structuredPatch"' not in line

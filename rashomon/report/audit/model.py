@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from rashomon.claims.read import read_claims
 from rashomon.host.ledger import Spend, Usage
 from rashomon.host.transcript.find import Transcript
+from rashomon.jsonio import dumps
 from rashomon.report import words
 from rashomon.verdict.digest import digest_of
 
@@ -91,7 +92,8 @@ class Session:
         for packed in self._turns:
             stop, line, calls, prompts = marshal.loads(packed)
             usage = self.spend_on(prompts).to_json()
-            yield {**digest_of(stop), "at": stop["at"], "transcript_line": line, "tool_calls": calls, "usage": usage}
+            digest = digest_of(stop, lambda value: len(dumps(value)))
+            yield {**digest, "at": stop["at"], "transcript_line": line, "tool_calls": calls, "usage": usage}
 
 
 class Audit:
