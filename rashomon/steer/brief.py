@@ -29,13 +29,13 @@ _MANIFESTS = (
 )
 # In bytes. Six such lines fit in one note.
 _LONGEST_LIST = 190
-_LONGEST_QUOTE = 60
+LONGEST_QUOTE = 60
 _MOST_LEVELS = 16
 
 
 def lines(folder: str, store: Store, spec: Spec | None = None) -> list[str]:
     """For a note: only the lines that have something to say. A hook passes its session's `spec`."""
-    found = sections(folder, store, lambda text: wording.quote(text, _LONGEST_QUOTE), spec)
+    found = sections(folder, store, lambda text: wording.quote(text, LONGEST_QUOTE), spec)
     return [f"{name}: {text}" for name, text in found.items() if text]
 
 

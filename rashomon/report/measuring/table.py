@@ -1,0 +1,13 @@
+"""Rows as lines with aligned columns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rashomon.model import plain
+
+
+def aligned(rows: Sequence[Sequence[object]]) -> list[str]:
+    cells = [[plain(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells)]
+    return ["  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip() for row in cells]
