@@ -60,7 +60,8 @@ def play(machine):
 def page_of(session):
     records = [{**record, "at": START_MS + place * STEP_MS} for place, record in enumerate(session.records())]
     model = build_session(records)
-    stored.add_transcript(model, {})
+    stored.add_accounts(model)
+    stored.add_usage(model, {})
     return session_page(model, [])
 
 

@@ -9,9 +9,9 @@ import sys
 from rashomon import jsonio
 from rashomon.cli.choose import choose_session
 from rashomon.errors import RashomonError
+from rashomon.host import prices
 from rashomon.model import plain
-from rashomon.report import blocks, listings, steering, stored
-from rashomon.report.text import Text
+from rashomon.report import blocks, knowledge, listings, steering, stored
 from rashomon.store import config, gaps, sessions
 from rashomon.store.home import Store, locate
 
@@ -19,6 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rashomon.report.blocks import Block
     from rashomon.report.session import Session
+    from rashomon.report.text import Text
 
 # Without --session, this many sessions get their blocks, and the older ones a line each.
 _MOST_SHOWN = 3
@@ -35,30 +36,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--timeline", action="store_true", help="list each turn's edits and checks in order")
     add("--redact", action="store_true", help="hide paths, hosts, messages and the text of notes")
     add("--nono-audit", metavar="PATH", help="add what the nono sandbox saw, from its audit-events.ndjson")
+    add("--cost", action="store_true", help="add up the cost even when the transcript is long")
     add("--prices", metavar="FILE", help="your own prices for models, as JSON")
 
 
 def run(args: argparse.Namespace) -> int:
-    report = _Report(Store(locate()), args)
-    if args.html is not None:
-        report.write_page()
+    if args.html == "":
+        raise RashomonError("--html needs a file's name, such as report.html.")
+    source = _Source(Store(locate()), args)
+    if args.html:
+        _write_page(source, args.html)
     elif args.json:
-        report.print_json()
+        _print_json(source)
     else:
-        report.print_text()
+        _print_text(source)
     return 0
 
 
-class _Report:
-    def __init__(self, store: Store, args: argparse.Namespace) -> None:
-        from rashomon.host import prices
+class _Source:
+    """The sessions that were asked for, as the flags want them."""
 
+    def __init__(self, store: Store, args: argparse.Namespace) -> None:
         self.store, self.args = store, args
+        self.single = bool(args.session or args.html)
         self.names = sessions.newest_first(store) if store.exists() and not args.session else []
-        if args.session or args.html is not None:
+        if self.single:
             self.names = [self._chosen()]
-        self.prices = prices.load(args.prices, self._switches())
         self.gaps = gaps.read(store)
+        try:
+            switches = config.read(store)
+        except RashomonError:
+            switches = {}  # A broken config.json must not keep anyone from the record.
+        self.prices = prices.load(args.prices, switches)
 
     def _chosen(self) -> str:
         """A page is of one session. With none named, that is this project's last, or else the newest."""
@@ -69,81 +78,85 @@ class _Report:
                 raise
             return self.names[0]
 
-    def _switches(self) -> dict[str, object]:
-        try:
-            return config.read(self.store)
-        except RashomonError:
-            return {}  # A broken config.json must not keep anyone from the record.
-
-    def load(self, name: str, whole: bool = True) -> Session:
+    def load(self, name: str, journal_only: bool = False) -> Session:
         session = stored.read_session(self.store, name)
-        if whole:
-            stored.add_transcript(session, self.prices)
-        if whole and self.args.nono_audit is not None:
-            from rashomon.report.sandbox import sandbox_of
-
-            forgotten = {gap.get("host") for gap in self.gaps if gap.get("reason") == "forget"}
-            path = os.path.expanduser(self.args.nono_audit)
-            session["sandbox"] = sandbox_of(session, path, lambda host: self.store.keyed(host) in forgotten)
+        if not self.args.chain:
+            del session["calls"]
+        if not journal_only:
+            self._add_outside_facts(session)
         if self.args.redact:
             from rashomon.report.redact import redacted
 
             return redacted(session, self.store.keyed)
         return session
 
+    def _add_outside_facts(self, session: Session) -> None:
+        args = self.args
+        stored.add_accounts(session)
+        stored.add_usage(session, self.prices, bool(args.cost or args.prices or args.json or args.html))
+        if self.single:
+            session["knowledge"] = knowledge.knowledge_of(session, self.store)
+        if args.nono_audit is not None:
+            from rashomon.report.sandbox import sandbox_of
+
+            forgotten = {gap.get("host") for gap in self.gaps if gap.get("reason") == "forget"}
+            session["sandbox"] = sandbox_of(session, args.nono_audit, lambda host: self.store.keyed(host) in forgotten)
+
     def more(self, session: Session) -> list[Block]:
-        wanted = [(self.args.timeline, listings.timeline), (self.args.chain, listings.chain)]
-        return [listing(session) for asked, listing in wanted if asked]
+        """The blocks beyond those that every report has."""
+        makers = [steering.autosteer, steering.guard, knowledge.knowledge] if self.single else []
+        makers += [listings.timeline] * self.args.timeline + [listings.chain] * self.args.chain
+        return [make(session) for make in makers]
 
-    @staticmethod
-    def steering(session: Session) -> list[Block]:
-        return [steering.autosteer(session), steering.guard(session)]
 
-    def print_text(self) -> None:
-        on_terminal = sys.stdout.isatty()
-        text = Text(on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb")
-        if not self.names:
-            text.say("No session is recorded yet. Run `rashomon watch`, then use Claude Code.")
-        for place, name in enumerate(self.names[:_MOST_SHOWN]):
-            session = self.load(name)
-            if place:
-                text.say()
-            text.session(session, self.more(session), whole=bool(self.args.session))
-            if not self.args.session:
-                text.pointer(session)
-        older = self.names[_MOST_SHOWN:]
-        if older:
+def _print_text(source: _Source) -> None:
+    from rashomon.report.text import Text
+
+    on_terminal = sys.stdout.isatty()
+    text = Text(on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb")
+    if not source.names:
+        text.say("No session is recorded yet. Run `rashomon watch`, then use Claude Code.")
+    for place, name in enumerate(source.names[:_MOST_SHOWN]):
+        session = source.load(name)
+        if place:
             text.say()
-            text.say(f"older sessions: {len(older)}")
-        for name in older[: _MOST_ROWS_ON_A_TERMINAL if on_terminal else None]:
-            text.row(self.load(name, whole=False))
-        if on_terminal and len(older) > _MOST_ROWS_ON_A_TERMINAL:
-            text.say(f"and {len(older) - _MOST_ROWS_ON_A_TERMINAL} more (`rashomon report | less` lists them all)", 1)
-        if self.gaps and not self.args.session:
-            text.say()
-            text.say("the store")
-            text.blocks([blocks.gaps(self.gaps, [])])
-        print("\n".join(text.lines))
+        text.session(session, source.more(session), whole=source.single)
+    _add_older(text, source, _MOST_ROWS_ON_A_TERMINAL if on_terminal else len(source.names))
+    if source.gaps and not source.single:
+        text.say()
+        text.say("the store")
+        text.blocks([blocks.gaps(source.gaps, [])])
+    print("\n".join(text.lines))
 
-    def print_json(self) -> None:
-        """One session at a time, so that a full store need not fit in memory."""
-        store_gaps = [{name: gap[name] for name in ("at", "reason", "session") if name in gap} for gap in self.gaps]
-        print(f'{{"schema":1,"gaps":{jsonio.dumps(store_gaps)},"sessions":[', end="")
-        for place, name in enumerate(self.names):
-            session = self.load(name)
-            if not self.args.chain:
-                del session["calls"]
-            print("," * bool(place) + jsonio.dumps(session), end="")
-        print("]}")
 
-    def write_page(self) -> None:
-        from rashomon.report.html.report import session_page
+def _add_older(text: Text, source: _Source, most: int) -> None:
+    older = source.names[_MOST_SHOWN:]
+    if older:
+        text.say()
+        text.say(f"older sessions: {len(older)}")
+    for name in older[:most]:
+        text.row(source.load(name, journal_only=True))
+    if older[most:]:
+        text.say(f"and {len(older) - most} more (`rashomon report | less` lists them all)", 1)
 
-        session = self.load(self.names[0])
-        page = session_page(session, self.more(session))
-        if self.args.html == "-":
-            sys.stdout.buffer.write(page.encode())
-            return
-        with open(self.args.html, "wb") as file:
-            file.write(page.encode())
-        print(f"Wrote {plain(self.args.html, 1000)}: session {plain(session['session'])}.")
+
+def _print_json(source: _Source) -> None:
+    """One session at a time, so that a full store need not fit in memory."""
+    store_gaps = [{name: gap[name] for name in ("at", "reason", "session") if name in gap} for gap in source.gaps]
+    print(f'{{"schema":1,"gaps":{jsonio.dumps(store_gaps)},"sessions":[', end="")
+    for place, name in enumerate(source.names):
+        print("," * bool(place) + jsonio.dumps(source.load(name)), end="")
+    print("]}")
+
+
+def _write_page(source: _Source, path: str) -> None:
+    from rashomon.report.html.report import session_page
+
+    session = source.load(source.names[0])
+    page = session_page(session, source.more(session)).encode()
+    if path == "-":
+        sys.stdout.buffer.write(page)
+        return
+    with open(path, "wb") as file:
+        file.write(page)
+    print(f"Wrote {plain(path, 1000)}: session {plain(session['session'])}.")

@@ -108,6 +108,8 @@ def _reached(entry: Record) -> str:
 
 def usage(session: Session) -> Block:
     spent = session.get("usage")
+    if "unread_bytes" in session:
+        return [f"cost: not added up, as the transcript has {session['unread_bytes'] >> 20} MB (--cost adds it up)"]
     if not spent:
         return []
     models = [f"{name}: {part['price']}, {_tokens(part)}" for name, part in spent["by_model"].items()]

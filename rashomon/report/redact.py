@@ -53,12 +53,13 @@ def redacted(session: Session, keyed: Callable[[str], str]) -> Session:
 def _line(turn: Record) -> str:
     """The recorded line has names inside its sentences, so this one is made again from the turn's facts."""
     facts = [f"{count(turn['edited_count'], 'file')} edited"]
-    checks = {(check.get("label") or check["runner"]): check for check in turn["checks"]}
-    for label, check in checks.items():
+    for check in turn["checks"]:
         when = "on the files as they are now" if check["fresh"] else "before the files last changed"
-        facts.append(f"{label} {words.OUTCOMES.get(check['outcome'], check['outcome'])} {when}")
+        facts.append(f"{check['runner']} {words.OUTCOMES.get(check['outcome'], check['outcome'])} {when}")
+    if not turn["checks"]:
+        facts.append("no test or build run")
     cautions = f" Caution: {', '.join(turn['cautions']).replace('_', ' ')}." if turn["cautions"] else ""
     opening = VERIFIED + " - " if turn["verdict"] == "verified" else NOT_VERIFIED
     if turn["unbacked"]:
         opening = "".join(turn["line"].partition(words.CLAIM_ENDS)[:2])
-    return f"{opening}{'; '.join(facts if checks else [*facts, 'no test or build run'])}.{cautions}"
+    return f"{opening}{'; '.join(dict.fromkeys(facts))}.{cautions}"

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     Session = dict[str, Any]
 
 _NEVER_RAN = ("", model.REFUSED, model.UNKNOWN)
-_NOTE_FIELDS = ("id", "at", "pattern", "level", "delivery", "suppressed_by", "text", "lesson")
+_NOTE_FIELDS = ("id", "at", "pattern", "level", "delivery", "suppressed_by", "text")
 
 
 def build_session(records: Iterable[Record], faults: Sequence[str] = ()) -> Session:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from rashomon.report.session import Session
     from rashomon.store.home import Store
 
+_QUICK_TO_PRICE = 16 << 20
+
 
 def read_session(store: Store, name: str) -> Session:
     # No link tells that a journal's end was cut off. Only the cache does, so without one the log has nothing to add.
@@ -33,10 +35,12 @@ def read_session(store: Store, name: str) -> Session:
     return session
 
 
-def add_accounts(session: Session, messages: dict[str, str]) -> None:
-    """`messages` are the agent's closing messages, by turn id. A turn that has not ended has none yet."""
+def add_accounts(session: Session) -> None:
+    """The agent's closing messages, which are read from the transcript and never stored."""
     from rashomon.claims.failure_words import FAILURE_WORDS, used_failure_words
+    from rashomon.host.transcript.skim import closing_messages
 
+    messages = closing_messages(session["transcript"])
     ended = [turn for turn in session["turns"] if turn["verdict"] != turns.OPEN]
     for turn in ended:
         turn["account"] = messages.get(turn["turn"])
@@ -46,13 +50,22 @@ def add_accounts(session: Session, messages: dict[str, str]) -> None:
         session["failure_words"] = {"used": used, "absent": [word for word in FAILURE_WORDS if word not in used]}
 
 
-def add_transcript(session: Session, prices: Prices) -> None:
-    """What is read from the host's transcript and never stored: the agent's words, and tokens with their cost."""
+def add_usage(session: Session, prices: Prices, always: bool = True) -> None:
+    """Tokens and their cost, from the transcript. Unless `always`, a long one is skipped for speed."""
+    from rashomon.host.transcript.find import agent_files
+
+    paths = [session["transcript"], *agent_files(session["transcript"])]
+    size = sum(os.path.getsize(path) for path in paths if os.path.isfile(path))
+    if size > _QUICK_TO_PRICE and not always:
+        session["unread_bytes"] = size
+    elif size:
+        _add_usage(session, prices)
+
+
+def _add_usage(session: Session, prices: Prices) -> None:
     from rashomon.host.ledger import Spend
-    from rashomon.host.transcript.skim import closing_messages
     from rashomon.host.usage import read_usage
 
-    add_accounts(session, closing_messages(session["transcript"]))
     usage = read_usage(session["transcript"], prices)
     if not usage.total.responses:
         return

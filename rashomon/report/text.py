@@ -37,6 +37,8 @@ class Text:
         self.say()
         self.blocks([blocks.account(session), *blocks.record(session)])
         self.blocks([_turn_table(session["turns"])] * whole + more)
+        if not whole:
+            self.say(f"→ rashomon report --session {quoted(session['session'])}", 1)
 
     def _story(self, session: Session) -> None:
         self.say(f"session {session['session']}  {session['project']}".rstrip(), style=_BOLD)
@@ -60,9 +62,6 @@ class Text:
         facts = f"{words.when(session['began'])}  {verdict:<17}  {count(session['tool_calls'], 'call')}  {place}"
         self.say(f"{session['session']}  {facts}".rstrip(), 1)
 
-    def pointer(self, session: Session) -> None:
-        self.say(f"→ rashomon report --session {quoted(session['session'])}", 1)
-
 
 def _verdict_line(turn: Record) -> str:
     return f"turn {turn['n']}: {words.verdict(turn)} - {words.finding(turn)}"
@@ -73,11 +72,11 @@ def _turn_table(all_turns: list[Record]) -> Block:
         return []  # The story has said it all.
     earlier = len(all_turns) - _MOST_TURNS
     block = [f"turns: {len(all_turns)}" + f" (the last {_MOST_TURNS}; --timeline shows them all)" * (earlier > 0)]
+    width = len(str(len(all_turns)))
     for turn in all_turns[-_MOST_TURNS:]:
         facts = ", ".join(filter(None, [count(turn["calls"], "call"), words.spent(turn.get("usage"))]))
-        block.append(
-            f"{turn['n']:>{len(str(len(all_turns)))}}  {words.clock(turn['began'])}  {words.verdict(turn)} ({facts})"
-        )
+        start = f"{turn['n']:>{width}}  {words.clock(turn['began'])}  "
+        block.append(f"{start}{words.verdict(turn)} ({facts})")
         if turn["line"]:
-            block.append(f"{'':{len(str(len(all_turns))) + 12}}{words.finding(turn)}")
+            block.append(" " * len(start) + words.finding(turn))
     return block

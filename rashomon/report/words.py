@@ -106,8 +106,11 @@ def happened(mark: Record) -> tuple[str, str]:
         return f"{mark['path']} changed", "not by this session's calls"
     if mark["mark"] == "edit":
         return f"edited {mark['path'] or 'files that the command does not name'}", ""
-    where = f" in {mark['dir']}" if mark.get("dir") else ""
-    return f"{mark['label']}{where}: {OUTCOMES.get(mark['outcome'], mark['outcome'])}", _remark(mark)
+    return f"{check_name(mark)}: {OUTCOMES.get(mark['outcome'], mark['outcome'])}", _remark(mark)
+
+
+def check_name(check: Record) -> str:
+    return f"{check['label']} in {check['dir']}" if check.get("dir") else str(check["label"])
 
 
 def _remark(check: Record) -> str:

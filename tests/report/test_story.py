@@ -125,6 +125,15 @@ def test_cost_takes_in_subagents_and_never_prices_an_unknown_model_at_nothing(se
     assert "cost: $3.50 for 3 responses" in report(session, "--prices", tmp_path / "prices.json")
 
 
+def test_the_cost_of_a_long_transcript_waits_to_be_asked_for(session):
+    respond(session, "m1", "claude-opus-4-5", input_tokens=200_000)
+    for _ in range(17):
+        session.row("system", padding="x" * (1 << 20))
+    assert "cost: not added up, as the transcript has 17 MB" in report(session)
+    assert "cost: $1.00" in report(session, "--cost")
+    assert model(session)["usage"]["cost_usd"] == 1
+
+
 def test_every_session_is_listed_newest_first_and_only_the_newest_in_full(machine):
     root = machine.project()
     sessions = [machine.session(root) for _ in range(5)]
