@@ -54,7 +54,7 @@ _TABLE = (
     Command("digest", "digest", SCRIPTS, "print one turn as JSON", "--session last"),
     Command("explain", "explain", SCRIPTS, "show how a command line is read", "--jsonl"),
     Command("backtest", "backtest", SCRIPTS, "replay kept transcripts", "--sensor masked-status"),
-    Command("measure", "measure", SCRIPTS, "compare runs with and without notes", "--prepare"),
+    Command("measure", "measure", SCRIPTS, "compare runs with and without notes", "--prepare --home lab"),
     Command("hook", "hook", SCRIPTS, "record one event from stdin"),
 )
 COMMANDS = {command.name: command for command in _TABLE}

@@ -37,11 +37,15 @@ def run(args: argparse.Namespace) -> int:
     print()
     if not args.yes and not terminal.confirm("Install?", "add --yes"):
         raise RashomonError("you did not agree, so nothing was written.")
-    if not hooks.install(store, settings.path):
+    if hooks.install(store, settings.path):
+        print(f"Installed rashomon {__version__}. Start a new Claude Code session, and use it as usual.")
+        print("`rashomon doctor` checks the install, and `rashomon detach` removes it.")
+    else:
         print(f"rashomon {__version__} is already installed. Nothing changed.")
-        return 0
-    print(f"Installed rashomon {__version__}. Start a new Claude Code session, and use it as usual.")
-    print("`rashomon doctor` checks the install, and `rashomon detach` removes it.")
+    if not args.yes:
+        from rashomon.cli import history
+
+        history.offer(store)
     return 0
 
 

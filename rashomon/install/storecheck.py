@@ -8,6 +8,7 @@ from rashomon.errors import RashomonError
 from rashomon.host.settings import OLDEST_CLIENT
 from rashomon.install.health import FAULT, NOTE, OK, Finding, version_numbers
 from rashomon.model import count, quoted
+from rashomon.steer import delivery
 from rashomon.store import chain, config, sessions
 from rashomon.store.home import FOLDERS
 
@@ -35,6 +36,8 @@ def findings(store: Store, everything: bool) -> Iterator[Finding]:
         yield Finding(FAULT, "the store does not read", str(error))
         return
     yield from _journals(store, everything)
+    undelivered = [Finding(NOTE, problem, fix) for problem, fix in delivery.findings(store)]
+    yield from undelivered or [Finding(OK, "no note to the agent is known to have been lost")]
 
 
 def _folder(store: Store) -> Finding:

@@ -10,7 +10,7 @@ from rashomon.cli.commands import COMMANDS
 DRIVERS = {
     "bash": 'COMP_WORDS=({words}); COMP_CWORD={last}; _rashomon; printf "%s\\n" "${{COMPREPLY[@]}}"',
     "zsh": """
-_describe() {{ print -l ${{(M)${{${{(P)2}}%%:*}}:#$PREFIX*}} }}
+_describe() {{ print -l -- ${{(M)${{${{(P)2}}%%:*}}:#$PREFIX*}} }}
 words=({words}); CURRENT=$(({last} + 1)); PREFIX=$words[-1]; _rashomon""",
 }
 

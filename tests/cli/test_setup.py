@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from rashomon import hook
+from rashomon.cli import history
 from rashomon.install import copy, sources, storecheck
 from tests.harness import PYTHON
 
@@ -71,6 +72,15 @@ def test_an_agent_cannot_change_what_is_watched(watched, words):
     done = watched.cli(*words, env={"CLAUDECODE": "1"})
     assert done.returncode == 1 and "only you can run it" in done.stderr and "CLAUDECODE" in done.stderr
     assert snapshot(watched.home) == before
+
+
+def test_only_a_typed_yes_is_followed_by_the_offer_to_learn(machine, monkeypatch):
+    offered = []
+    monkeypatch.setattr(history, "offer", offered.append)
+    machine.cli("watch", "--yes")
+    assert not offered
+    machine.cli("watch", answers=["y"])
+    assert [store.root for store in offered] == [machine.store.root]
 
 
 def test_broken_settings_are_refused_before_a_store_is_made(machine, settings):
@@ -159,6 +169,12 @@ def test_an_old_client_is_a_note_and_not_a_fault(watched):
     watched.session(env={"AI_AGENT": "claude-code_2-1-99_harness"})
     done = watched.cli("doctor")
     assert done.returncode == 0 and "2.1.99 is older than 2.1.280" in done.stdout
+
+
+def test_notes_that_were_lost_are_a_note_and_not_a_fault(watched):
+    Path(watched.store.path("channel-evidence-PostToolUse")).write_text("2.1.358\n")
+    done = watched.cli("doctor")
+    assert done.returncode == 0 and "note   notes at PostToolUse did not reach" in done.stdout
 
 
 def rewrite(path, old, new):
