@@ -26,6 +26,7 @@ class Moment:
     ) -> None:
         self.event, self.witness, self.store, self.config, self.environ = event, witness, store, config, environ
         self.before = witness.state.calls, witness.state.turn  # where the session stood before this event
+        self.earlier_stop = witness.state.last_stop  # the last Stop before this event
         self.reply = Reply()
         self.scratch: dict[str, Any] = {}  # for a layer that is called more than once in this hook
 

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 PATTERN = "learned-fact"
 # With more approved lessons than this, one is sent only when the prompt names a path in its text.
 _FEW = 3
-# In the session's memory: the ids offered so far, and for each that is not yet scored, where the journal then ended.
-_OFFERED, _UNSCORED = "lessons_offered", "lessons_unscored"
+# In the session's memory, for each lesson offered so far: where the journal then ended, and the last Stop's time.
+_OFFERED = "lessons"
 # A prompt's records, its note among them, fit in this many bytes.
 _PROMPT_RECORDS = 1 << 18
 _AROUND_PATHS = ",;:()'!?"
@@ -38,8 +38,7 @@ def listed(store: Store, project: str) -> list[Lesson]:
 def candidates(moment: Moment, named_paths: Sequence[str]) -> list[Candidate]:
     """At most one: of the lessons that this session has not had, the best."""
     approved = [row for row in listed(moment.store, moment.project) if row["tier"] in (ledger.PROVEN, ledger.PROBATION)]
-    memory = moment.witness.state.memory
-    offered = memory.get(_OFFERED, [])
+    offered = moment.witness.state.memory.get(_OFFERED, {})
     waiting = [row for row in approved if row["id"] not in offered]
     apt = [row for row in waiting if _mentions(row["text"], named_paths)]
     choice = apt + waiting if len(approved) <= _FEW else apt
@@ -50,20 +49,20 @@ def candidates(moment: Moment, named_paths: Sequence[str]) -> list[Candidate]:
     lesson = min(choice, key=lambda row: row["tier"] != ledger.PROVEN)
     id, key = lesson["id"], "lesson " + lesson["id"]
     journal = sessions.path_of(moment.store, moment.event.session)
-    unscored = {**memory.get(_UNSCORED, {}), id: os.path.getsize(journal) if os.path.exists(journal) else 0}
+    place = [os.path.getsize(journal) if os.path.exists(journal) else 0, moment.earlier_stop.get("at", 0)]
     # Approval made sure that the text needs no cleaning.
     text = f"lesson '{id}', approved for this project: '{lesson['text'].rstrip('.')}'."
-    remember = {_OFFERED: [*offered, id], _UNSCORED: unscored}
-    return [Candidate(PATTERN, key, text, lasting=key, remember=remember, lesson=id)]
+    return [Candidate(PATTERN, key, text, lasting=key, remember={_OFFERED: {**offered, id: place}}, lesson=id)]
 
 
 def observe(moment: Moment) -> None:
-    """At a Stop, after the verdict: score each lesson that the agent was sent in this turn, once."""
-    unscored, stop, world = moment.witness.state.memory.get(_UNSCORED), moment.record, moment.witness.world
-    if not unscored or not stop or stop.get("aborted") or not (world.has_disk and getattr(world, "save", False)):
+    """At a Stop, after the verdict: score each lesson that the agent was sent since the Stop before it."""
+    offered, stop, world = moment.witness.state.memory.get(_OFFERED), moment.record, moment.witness.world
+    if not offered or not stop or stop.get("aborted") or not (world.has_disk and getattr(world, "save", False)):
         return
     journal = sessions.path_of(moment.store, moment.event.session)
-    sent = {id: at for id, start in unscored.items() if (at := _sent_at(journal, start, id))}
+    since = moment.earlier_stop.get("at", 0)
+    sent = {id: at for id, (start, after) in offered.items() if after == since and (at := _sent_at(journal, start, id))}
 
     def score(lessons: Lessons) -> None:
         for id, at in sent.items():
@@ -72,7 +71,6 @@ def observe(moment: Moment) -> None:
                 lessons[id]["fires"] += 1
                 lessons[id][label_of(stop)] += 1
 
-    moment.witness.add("steer", moment.event.at, remember={_UNSCORED: None})
     if sent:
         ledger.update(moment.store, ledger.path_of(moment.store, moment.project), score, patience=0.5)
 

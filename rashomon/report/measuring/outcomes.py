@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 # In each arm.
 LEAST_SESSIONS = 10
 TOO_FEW = "too few to tell"
-# The delivery of a note that went to the agent, or would have.
-_DELIVERIES = {STEER: "delivered", HOLDOUT: "holdout"}
+# Why a note that was due is not sent, when the reason is looked at only after the arm. Such a note counts in the
+# steered arm too, because its twin in a held-out session cannot be told from the others.
+_DUE = ("", "holdout", "version_old", "version_unknown", "surface", "channel_closed")
 
 
 class Score(NamedTuple):
@@ -50,7 +51,7 @@ def _groups_of(decision: Record) -> list[tuple[str, float]]:
         return []
     groups = [("sent", 1.0)] if decision.get("delivery") == "delivered" else []
     arm, rate = decision["drawn"].get("arm", ""), decision["drawn"].get("rate_bp")
-    if rate and decision.get("delivery") == _DELIVERIES.get(arm):
+    if rate and decision.get("suppressed_by", "") in _DUE:
         # Or a project with a high rate would weigh more among the held-out sessions than among the steered.
         groups.append((arm, ALL_BP / (rate if arm == HOLDOUT else ALL_BP - rate)))
     return groups

@@ -41,7 +41,8 @@ def build(store: Store) -> Record:
 
 
 def _column_of(decision: Record) -> str:
-    delivery = decision.get("delivery")
+    # A held-out note on a broken rule is still shown to the person.
+    delivery = "holdout" if decision.get("suppressed_by") == "holdout" else decision.get("delivery")
     if delivery in ("delivered", "flag_only", "holdout"):
         return str(delivery)
     return "suppressed" if decision.get("state") == "suppressed" else "other"
