@@ -21,8 +21,9 @@ _NAMES = {
     **dict.fromkeys(("host", "hosts"), "host"),
 }
 _TEXTS = ("account", "text", "command")
-# These hold a program's name, which is a file's when it is a script.
-_PROGRAMS = ("program", "runner", "label")
+# These start with a program's name, which is a file's when it is a script. What follows may name a project's target.
+_COMMANDS = ("program", "runner", "label")
+_COMMON_WORDS = ("run", "test", "build", "check", "lint", "vet")
 
 
 def redacted(session: Session, keyed: Callable[[str], str]) -> Session:
@@ -32,15 +33,15 @@ def redacted(session: Session, keyed: Callable[[str], str]) -> Session:
 
     def hide(value: Any, field: str) -> Any:
         if isinstance(value, dict):
-            # A label may name a script or a target of the project's own.
-            inner = {**value, "label": value["runner"]} if "label" in value and "runner" in value else value
-            return {key: hide(item, key) for key, item in inner.items()}
+            return {key: hide(item, key) for key, item in value.items()}
         if isinstance(value, list):
             return [hide(item, field) for item in value]
         if not isinstance(value, str):
             return value
-        if field in _PROGRAMS and ("/" in value or "." in value):
-            return alias("path", value)
+        if field in _COMMANDS:
+            program, *rest = value.split(" ")
+            name = alias("path", program) if "/" in program or "." in program else program
+            return " ".join([name, *(word for word in rest if word in _COMMON_WORDS)])
         return alias(_NAMES[field], value) if field in _NAMES else HIDDEN if field in _TEXTS and value else value
 
     hidden: Session = {**hide(session, ""), "redacted": True}

@@ -5,10 +5,8 @@ Any record may be missing, because `forget` empties some and a journal can be da
 
 from __future__ import annotations
 
-from collections import Counter
-
 from rashomon import model
-from rashomon.report import turns
+from rashomon.report import totals, turns
 from rashomon.report.marks import Marks
 
 TYPE_CHECKING = False
@@ -20,7 +18,6 @@ if TYPE_CHECKING:
 
     Session = dict[str, Any]
 
-_NEVER_RAN = ("", model.REFUSED, model.UNKNOWN)
 _NOTE_FIELDS = ("id", "at", "pattern", "level", "delivery", "suppressed_by", "text")
 
 
@@ -42,10 +39,10 @@ def build_session(records: Iterable[Record], faults: Sequence[str] = ()) -> Sess
         "ended": reader.at,
         "tool_calls": len(calls),
         "turns": reader.turns,
-        "subagents": _subagents(calls, reader.agent_types),
+        "subagents": totals.subagents(calls, reader.agent_types),
         "failed_calls": [call for call in calls if call["ended"] == model.FAILED],
-        "runs": _run_counts(reader.turns),
-        "hosts": _hosts(calls),
+        "runs": totals.run_counts(reader.turns),
+        "hosts": totals.hosts(calls),
         "notes": reader.notes,
         "holds": reader.holds,
         "gaps": reader.gaps,
@@ -70,8 +67,9 @@ class _Reader:
         self.marks = Marks()
 
     def take(self, record: Record) -> None:
-        self.at = int(record["at"]) or self.at
-        self.began = self.began or self.at
+        if not _is_forgets_own(record):
+            self.at = int(record["at"]) or self.at
+            self.began = self.began or self.at
         taker = _TAKERS.get(record["type"])
         if taker:
             taker(self, record)
@@ -140,9 +138,8 @@ class _Reader:
         self.holds.append({**held, "report_only": bool(record.get("report_only"))})
 
     def gap(self, record: Record) -> None:
-        self.gaps.append({"at": self.at, "reason": record["reason"], "detail": record.get("detail", "")})
-        # The record that `forget` appends tells of lines elsewhere, each of which stands as a gap of its own.
-        if not record.get("between_turns") and "emptied" not in record:
+        self.gaps.append({"at": record["at"], "reason": record["reason"], "detail": record.get("detail", "")})
+        if not record.get("between_turns") and not _is_forgets_own(record):
             self.marks.gap(self.at, record["reason"])
 
 
@@ -161,6 +158,11 @@ _TAKERS = {
 }
 
 
+def _is_forgets_own(record: Record) -> bool:
+    """`forget` appends a record at any later time. It tells of lines elsewhere, which stand as gaps of their own."""
+    return "emptied" in record
+
+
 def _doubt_verdicts(reader: _Reader, broken: bool) -> None:
     reasons = {gap["reason"] for gap in reader.gaps}
     for turn in reader.turns:
@@ -169,35 +171,3 @@ def _doubt_verdicts(reader: _Reader, broken: bool) -> None:
             turns.doubt(turn, "the journal is damaged")
         elif "emptied" in reasons and not all(call in reader.calls for call in passes):
             turns.doubt(turn, "the record of its check was forgotten")
-
-
-def _subagents(calls: list[Record], types: dict[str, str]) -> list[Record]:
-    made: dict[str, list[Record]] = {agent: [] for agent in types}
-    for call in calls:
-        if call["agent"]:
-            made.setdefault(call["agent"], []).append(call)
-    return [
-        {
-            "agent": agent,
-            "type": types.get(agent, ""),
-            "declarations": len(own),
-            "executions": sum(call["ended"] not in _NEVER_RAN for call in own),
-            "shell_calls": dict(Counter(call["tool"] for call in own if "program" in call)),
-        }
-        for agent, own in made.items()
-    ]
-
-
-def _run_counts(all_turns: list[Record]) -> dict[str, dict[str, int]]:
-    """For each kind of check, how many runs had each outcome."""
-    counts: dict[str, Counter[str]] = {"test": Counter()}
-    for turn in all_turns:
-        for mark in turn["marks"]:
-            if mark["mark"] == "check" and "ended_later" not in mark:
-                counts.setdefault(mark["kind"], Counter())[mark["outcome"]] += 1
-    return {kind: dict(outcomes) for kind, outcomes in counts.items()}
-
-
-def _hosts(calls: list[Record]) -> list[Record]:
-    named = Counter(host for call in calls if "hosts" in call for host in call["hosts"])
-    return [{"host": host, "calls": number} for host, number in named.most_common()]

@@ -19,7 +19,7 @@ _DELIVERIES = {"delivered": "sent to the agent", "flag_only": "shown to you only
 _NOT_GIVEN = "not given"
 # As much of an id as `rashomon why` needs, and a little more.
 _ID_SHOWN = 8
-_LONGEST_NOTE = 240
+_LONGEST_NOTE = 400
 
 
 def autosteer(session: Session) -> Block:

@@ -55,6 +55,7 @@ def test_a_turn_whose_check_was_forgotten_is_not_verified(session):
     assert session.machine.cli("forget", "--host", "db.example.com").returncode == 0
     found = model(session, "--chain")
     assert (found["faults"], found["hosts"], found["turns"][0]["verdict"]) == ([], [], "unverified")
+    assert found["ended"] < found["gaps"][-1]["at"]
     assert "records were forgotten" in report(session)
 
 

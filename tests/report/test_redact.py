@@ -10,9 +10,10 @@ from tests.report.scenes import model, network, report
 def secretive(machine):
     """A session in which every name and message holds the word `zebra`."""
     files = {"zebra/core.py": "A = 1\n", "zebra/package.json": '{"scripts": {"test:zebra": "jest"}}'}
-    root = machine.project(files)
+    root = machine.project({**files, "Makefile": "test-zebra:\n\t./zebra.sh\n"})
     session = machine.session(root.rename(root.with_name("zebra-shop")), prompt="fix zebra/core.py")
     session.bash("cd zebra && npm run test:zebra", FAILED, exit=1)
+    session.bash("make test-zebra", PASSED)
     session.bash("./zebra.sh https://zebra.example.com/x", exit=3)
     session.stop("Done with the zebra.")
     session.prompt("again")

@@ -53,7 +53,7 @@ def _header(session: Session, last: Record | None) -> str:
     numbers: list[tuple[object, str]] = [(f"{number:,}", noun) for number, noun in words.activity(session)]
     numbers.append((words.span(session["ended"] - session["began"]), "start to end"))
     if session.get("usage"):
-        numbers.append((words.spent(session["usage"]), "in tokens"))
+        numbers.append((words.spent(session["usage"]), "token cost"))
     standing = "<h1>No turn is on the record.</h1>"
     if last:
         headline = _HEADLINES.get(last["unbacked"] or last["verdict"], "")

@@ -72,7 +72,8 @@ header > .badge .icon { width: 17px; height: 17px; }
 .timeline tbody td { padding: 6px 3px; vertical-align: top;
   background: linear-gradient(var(--line), var(--line)) 0 22px / 100% 1px no-repeat; }
 .timeline small, .step b { display: block; }
-.step { padding: 5px 7px; border: 1px solid transparent; border-radius: 8px; line-height: 1.35; text-align: center; }
+.step { max-width: 150px; margin: 0 auto; min-width: min-content;
+  padding: 5px 7px; border: 1px solid transparent; border-radius: 8px; line-height: 1.35; text-align: center; }
 .step .icon { display: block; margin: 0 auto 3px; border-radius: 4px; background: var(--card); }
 .step b { font-size: 12.5px; font-weight: 500; }
 .step small { color: var(--tone); font-size: 12px; }

@@ -1,0 +1,45 @@
+"""Counts over a whole session: by subagent, by kind of check, and by host."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from rashomon import model
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.model import Record
+
+_NEVER_RAN = ("", model.REFUSED, model.UNKNOWN)
+
+
+def subagents(calls: list[Record], types: dict[str, str]) -> list[Record]:
+    made: dict[str, list[Record]] = {agent: [] for agent in types}
+    for call in calls:
+        if call["agent"]:
+            made.setdefault(call["agent"], []).append(call)
+    return [
+        {
+            "agent": agent,
+            "type": types.get(agent, ""),
+            "declarations": len(own),
+            "executions": sum(call["ended"] not in _NEVER_RAN for call in own),
+            "shell_calls": dict(Counter(call["tool"] for call in own if "program" in call)),
+        }
+        for agent, own in made.items()
+    ]
+
+
+def run_counts(all_turns: list[Record]) -> dict[str, dict[str, int]]:
+    """For each kind of check, how many runs had each outcome."""
+    counts: dict[str, Counter[str]] = {"test": Counter()}
+    for turn in all_turns:
+        for mark in turn["marks"]:
+            if mark["mark"] == "check" and "ended_later" not in mark:
+                counts.setdefault(mark["kind"], Counter())[mark["outcome"]] += 1
+    return {kind: dict(outcomes) for kind, outcomes in counts.items()}
+
+
+def hosts(calls: list[Record]) -> list[Record]:
+    named = Counter(host for call in calls if "hosts" in call for host in call["hosts"])
+    return [{"host": host, "calls": number} for host, number in named.most_common()]
