@@ -52,7 +52,7 @@ _derived = _Derived()
 class Past(World):
     """The world of a transcript: no work tree, but the text of its calls and the outputs saved beside it."""
 
-    known_roots: tuple[str, str] | None = None  # the project and work tree, where a live record tells them
+    live: Record | None = None  # the `session` record that the hooks made, where there is one
 
     def __init__(self, switches: dict[str, Any]) -> None:
         super().__init__()
@@ -60,7 +60,7 @@ class Past(World):
         self.background: dict[str, Call] = {}
 
     def roots(self, folder: str) -> tuple[str, str]:
-        return self.known_roots or super().roots(folder)
+        return (self.live["project"], self.live["tree"]) if self.live else super().roots(folder)
 
     def enter(self, context: Record) -> None:
         self.context, self.taught = context, taught(self.switches, context["project"])
@@ -77,7 +77,7 @@ class Past(World):
         return self.background.pop(call["id"], None)
 
     def whole_output(self, path: str) -> tuple[str, bool] | None:
-        return read_output(saved_output(self.context["transcript"], path))
+        return read_output(saved_output((self.live or self.context)["transcript"], path))
 
 
 class PastLog(Log):

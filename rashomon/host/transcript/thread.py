@@ -11,6 +11,7 @@ from rashomon.host.transcript.lines import Row
 from rashomon.host.usage import response_of
 
 _MOST_WAITING = 256
+_LONGEST_TEXT = 64 << 10
 # The model went on after a response that ended so. Old versions often give no reason at all.
 _GOES_ON = ("tool_use", "pause_turn")
 
@@ -125,8 +126,10 @@ class Thread:
             self.close(only_if_sure=True)
         self.move_to(row, line)
         earlier, closing = self._closing, self.event(model.AGENT_STOP if self.agent else model.STOP)
-        closing.text = "\n".join(filter(None, (earlier.text if earlier else "", words)))
+        closing.text = "\n".join(filter(None, (earlier.text[-_LONGEST_TEXT:] if earlier else "", words)))
         closing.inherited = "uuid" in row and not self.census.history.add((rows.name(row, "uuid"), self.at))
+        if closing.inherited:
+            closing.turn = rows.name(row, "uuid")  # A fork writes its first prompt's id onto all that it copies.
         closing.calls = self.census.calls
         self._closing, self._closing_id, self._surely_closing = closing, response, sure
         return closing

@@ -197,3 +197,14 @@ def test_a_transcript_that_another_program_rewrote_reads_the_same(rows, audit, e
     as_written = audit(rows.save())
     rewritten = "".join(json.dumps(row, sort_keys=True) + "\r\n" for row in rows.rows)
     assert audit(rows.save([rewritten.encode(encoding)])) == as_written
+
+
+def test_a_forks_first_turn_does_not_continue_the_one_that_it_copied(rows, history, verdicts):
+    rows.edit()
+    rows.say()
+    fork = Rows(history / "second.jsonl")
+    fork.add("queue-operation")
+    fork.prompt()
+    fork.rows[1:1] = [{**row, "sessionId": "second", "promptId": fork.turn} for row in rows.rows]
+    fork.say("Here is the list.")
+    assert verdicts(fork.save(), rows.save()) == ["unverified", "none"]
