@@ -85,7 +85,7 @@ def _import(store: Store, path: str) -> None:
         for number, row in enumerate(rows, 1):
             fault = rules.row_fault(row)
             if not fault and isinstance(row, dict):
-                fault = _add(known, ledger.new_lesson(row["id"], row["text"].strip(), _now()))
+                fault = _add(known, ledger.new_lesson(row["id"], lessonfile.tidy(row["text"]), _now()))
             skipped.extend([f"  lesson {number} was skipped: {fault}"] * bool(fault))
 
     _update(store, change)

@@ -30,7 +30,7 @@ _MANIFESTS = (
 # In bytes. Six such lines fit in one note.
 _LONGEST_LIST = 190
 LONGEST_QUOTE = 60
-_MOST_LEVELS = 16
+_MOST_LEVELS, _MOST_BELOW = 16, 10
 
 
 def lines(folder: str, store: Store, spec: Spec | None = None) -> list[str]:
@@ -47,11 +47,14 @@ def sections(folder: str, store: Store, quote: Quote, spec: Spec | None = None) 
     here = folder[len(root) :].strip("/")
     upward = _upward(here)
     packages, whole = layout.packages(folder)
-    inner = [os.path.join(here, name) for name, mark in packages.items() if mark != "__init__.py" and name != "."]
+    below = [name for name in packages if name != "."][:_MOST_BELOW]
+    below += [name for name in layout.entries(folder)[1] if layout.is_walked(name)][:_MOST_BELOW]
+    places = list(dict.fromkeys([*upward, *(os.path.join(here, name) for name in below)]))
+    found = _present(root, places, _MANIFESTS)
     return {
         "instructions": _listed([quote(path) for path in _present(root, upward, _INSTRUCTIONS)]),
-        "build": _listed([quote(path) for path in _present(root, [*upward, *inner[:8]], _MANIFESTS)]),
-        "tests": _listed(_declared_tests(spec, quote) or _inferred_tests(root, upward, quote)),
+        "build": _listed([quote(path) for path in found]),
+        "tests": _listed(_declared_tests(spec, quote) or _inferred_tests(root, upward, found, whole, quote)),
         "spec": _spec(spec, quote),
         "task": _task(spec, quote),
         "packages": _packages(here, packages, whole, quote),
@@ -85,19 +88,26 @@ def _declared_tests(spec: Spec, quote: Quote) -> list[str]:
     return [f"{quote(command_of(spec, gate))} (from the trusted spec)" for gate in spec.gates if gate["kind"] == "test"]
 
 
-def _inferred_tests(root: str, upward: list[str], quote: Quote) -> list[str]:
-    """Those of the nearest folder that has any."""
-    for folder in upward:
-        start = os.path.join(root, folder)
-        found = manifests.proposed_gates(start) if folder == upward[0] else manifests.proposed_in(start, "")
-        said = []
-        for gate in (gate for gate in found if gate.kind == "test"):
-            place, name = os.path.join(folder, gate.dir).rstrip("/"), os.path.basename(gate.source)
-            # A manifest's name is one of our own words; a folder's is the repository's.
-            said.append(f"{quote(gate.command)}{f' in {quote(place)}' if place else ''} (inferred from {name})")
-        if said:
-            return said
-    return []
+def _inferred_tests(root: str, upward: list[str], found: list[str], is_small: bool, quote: Quote) -> list[str]:
+    """The folder's own with those of its packages, or else those of the nearest folder above that has any."""
+    here = upward[0]
+    if is_small:
+        own = manifests.proposed_gates(os.path.join(root, here))
+        own = [manifests.Proposal(p.kind, p.command, os.path.join(here, p.dir), p.source) for p in own]
+    else:
+        # That search lists every folder two levels down, however large.
+        below = dict.fromkeys(os.path.dirname(path) for path in found if os.path.dirname(path) not in upward)
+        own = _tests(manifests.proposed_in(root, here)) or [p for f in below for p in manifests.proposed_in(root, f)]
+    tests = _tests(own) or next(filter(None, (_tests(manifests.proposed_in(root, f)) for f in upward[1:])), [])
+    # A manifest's name is one of our own words; a folder's is the repository's.
+    places = [f" in {quote(test.dir.rstrip('/'))}" if test.dir else "" for test in tests]
+    return [
+        f"{quote(t.command)}{place} (inferred from {os.path.basename(t.source)})" for t, place in zip(tests, places)
+    ]
+
+
+def _tests(proposals: list[manifests.Proposal]) -> list[manifests.Proposal]:
+    return [proposal for proposal in proposals if proposal.kind == "test"]
 
 
 def _spec(spec: Spec, quote: Quote) -> str:

@@ -24,13 +24,17 @@ def packages(root: str) -> tuple[dict[str, str], bool]:
         mark = "*.go" if any(name.endswith(".go") for name in names) else next((m for m in _MARKS if m in names), "")
         if mark:
             found[folder or "."] = mark
-        inner = [name for name in inner if name[0] != "." and name not in _SKIPPED]
+        inner = [name for name in inner if is_walked(name)]
         # A Python package stands for the packages inside it.
         is_leaf = mark == _MODULE_MARK and bool(folder)
         too_deep = bool(inner) and not is_leaf and folder.count("/") + 1 >= _MOST_DEPTH
         whole = whole and not too_deep and len(names) + len(inner) < _MOST_IN_FOLDER
         folders += [] if is_leaf or too_deep else [os.path.join(folder, name) for name in inner]
     return found, whole
+
+
+def is_walked(name: str) -> bool:
+    return name[0] != "." and name not in _SKIPPED
 
 
 def entries(folder: str) -> tuple[list[str], list[str]]:

@@ -41,6 +41,12 @@ def test_a_folder_inside_a_project_gets_what_lies_above_it(machine):
     assert 'build: "go.mod"' in said and '"go test ./..."' in said and 'packages: "internal/parse"' in said
 
 
+def test_a_crowded_tree_still_gets_its_packages_test_commands(machine):
+    crowd = {f"data/{number}.csv": "" for number in range(450)}
+    root = machine.project({**NO_PYTHON, **crowd, "api/go.mod": "module api\n"}, git=False)
+    assert "tests: 'go test ./...' in 'api' (inferred from go.mod)" in brief.lines(str(root), machine.store)
+
+
 def test_a_session_is_told_the_same(machine):
     [note] = machine.session(machine.project(GO), prompt=None).told
     assert "tests: 'go test ./...' (inferred from go.mod)" in note

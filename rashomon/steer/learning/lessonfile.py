@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import unicodedata
 
 from rashomon import files
 from rashomon.errors import RashomonError
@@ -49,6 +50,12 @@ def parse(data: bytes) -> list[object]:
         if isinstance(id, str) and (rules.holds_secret(id) or rules.names_host(id)):
             raise ValueError(f"the id of lesson {number} is shaped like a secret or a host. Give it a plain name.")
     return rows
+
+
+def tidy(text: str) -> str:
+    """Without what only an editor's habits put there: split accents, no-break spaces and runs of spaces."""
+    words = unicodedata.normalize("NFC", text).replace("\xa0", " ").strip().split(" ")
+    return " ".join(filter(None, words))
 
 
 def _is_too_deep(document: object) -> bool:

@@ -41,7 +41,7 @@ def approval_fault(text: str) -> str:
     if wording.quote(text, LONGEST_SENT) != f"'{text}'":
         return (
             "its text is not one plain line: a note cannot carry <, >, backticks, quotes, backslashes, "
-            "symbols beyond ASCII, runs of spaces or the word system-reminder"
+            "symbols beyond ASCII or the word system-reminder"
         )
     return ""
 

@@ -26,6 +26,11 @@ def test_a_file_saved_on_windows_imports(project, encoding):
     assert list(project.lessons()) == ["gen-first"]
 
 
+def test_an_editors_habits_do_not_stand_in_the_way_of_approval(project):
+    project.approve(cafe=" the cafe\u0301\xa0module  is old\r\n")
+    assert project.lessons()["cafe"]["text"] == "the caf\xe9 module is old"
+
+
 def test_unfit_rows_are_skipped_and_named(project):
     unfit = [{"id": "Bad", "text": "x"}, {"id": "a", "text": " "}, {"id": "b", "text": "x" * 2049}, 7]
     done = project.import_file({"lessons": [*GEN["lessons"], *unfit, {"id": "gen-first", "text": "other"}]})

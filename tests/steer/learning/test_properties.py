@@ -3,7 +3,6 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rashomon.steer import wording
 from rashomon.steer.learning import lessonfile, rules
 
 VALUES = st.recursive(
@@ -26,5 +25,4 @@ def test_any_file_gives_rows_or_says_how_to_mend_it(data):
 @given(st.text(st.sampled_from("ab '.<>`\"\n\x1b\u202e\xe9"), min_size=1, max_size=6))
 def test_text_that_can_be_approved_stays_inside_its_quotes(text):
     if not rules.approval_fault(text):
-        sent = text.rstrip(".").rstrip()
-        assert wording.quote(sent) == f"'{sent}'" and not set(text) & set('<>`"\n\x1b\u202e')
+        assert "' " not in f" {text} " and " '" not in f" {text} " and not set(text) & set('<>`"\n\x1b\u202e')
