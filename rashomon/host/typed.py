@@ -14,20 +14,27 @@ _MARKS = (b'"user"', b"compact_boundary", b"queued_command")
 _OTHER_ROWS = (b'"tool_use_id"', b'"api-request-blob"')
 
 
-def before_compaction(transcript: str) -> tuple[str, list[str], list[str]]:
-    """The last boundary's id, and the prompts before it and after it, oldest first."""
-    tally, boundary, before = Tally(), "", 0
+def before_compaction(transcript: str) -> tuple[str, list[str]]:
+    """The id of the last boundary in the transcript, and the prompts before the compaction, oldest first.
+
+    The host runs its hook before it writes the new boundary. So one that the agent has spoken after is an older one.
+    """
+    tally, boundary, before = Tally(), "", None
     prompts: list[str] = []
     for line in read_lines(transcript, tally):
         if tally.bytes > LARGEST:
-            return "", [], []
+            return "", []
         wanted = any(mark in line for mark in _MARKS) and not any(mark in line for mark in _OTHER_ROWS)
-        row = parse(line, tally) if wanted else None
-        if row and rows.compaction_of(row):
+        row = parse(line, tally) if wanted or before is not None else None
+        if not row or row.get("isSidechain"):
+            continue
+        if rows.compaction_of(row):
             boundary, before = rows.name(row, "uuid", "timestamp"), len(prompts)
-        elif row and not row.get("isSidechain") and (words := _typed(row)):
+        elif row.get("type") == "assistant":
+            before = None
+        elif words := _typed(row):
             prompts.append(words[:_LONGEST_PROMPT])
-    return boundary, prompts[:before][-_MOST_PROMPTS:], prompts[before:][-_MOST_PROMPTS:]
+    return boundary, prompts[:before][-_MOST_PROMPTS:]
 
 
 def _typed(row: Row) -> str:

@@ -49,6 +49,8 @@ class Deeds:
         assert self.call and self.reading
         if self.before or self.call.ended == model.BACKGROUND:
             return True
+        if not self.reading.plan or not self.reading.readable:
+            return self.call.exit_code == 0
         from rashomon.shell.plan import PASSED, SKIPPED
 
         fates = self.reading.fates(step, self.reading.evidence(self.call.exit_code))

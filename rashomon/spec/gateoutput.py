@@ -42,6 +42,8 @@ def reread(moment: Moment, gate: Gate, reading: Reading, step: Step, run: Run, c
 
 def _status_is_its_own(reading: Reading, step: Step, exit_code: int | None) -> bool:
     is_last = not any(later.argv and not later.front for later in reading.steps[step.index + 1 :])
+    if not reading.plan:
+        return is_last
     fate = FAILED if exit_code else PASSED
     return is_last and not step.front and fate in reading.fates(step, reading.evidence(exit_code))
 
@@ -56,6 +58,7 @@ def _read_lines(gate: Gate, reading: Reading, step: Step, run: Run, call: Call, 
     failure, empty, success = (
         any_matches(gate.get(name, ()), lines, deadline) for name in ("failure_line", "empty_run_line", "success_line")
     )
+    excused = call.exit_code and str(call.exit_code) in gate.get("exit_codes", {})
     alone = all(other.program in ("echo", "printf") for other in view.others)
     reaches_end = alone and not (view.losses.lines or view.losses.end)
     if failure and run["outcome"] != "fail":
@@ -66,7 +69,7 @@ def _read_lines(gate: Gate, reading: Reading, step: Step, run: Run, call: Call, 
         _settle(run, "empty", "output")
     elif success and reaches_end and run["outcome"] == "hidden" and run.get("hidden_by") not in _CUT_SHORT:
         _settle(run, "pass", "output")
-    elif "success_line" in gate and not success and view.losses.nothing and run["outcome"] == "pass":
+    elif "success_line" in gate and not success and view.losses.nothing and run["outcome"] == "pass" and not excused:
         _settle(run, "hidden", hidden_by="a missing success line")
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from rashomon.checks.check import KINDS
+from rashomon.checks.fronts import find_front
+from rashomon.checks.reading import read_command
 from rashomon.model import within
 from rashomon.shell.options import has_flag, split_options
 from rashomon.shell.step import locate
@@ -24,19 +26,25 @@ _FOLDER_OPTIONS = ("--prefix", "-C", "--dir", "--cwd", "--directory")
 _FILLERS = ("run", "run-script")
 
 
-def to_teach(spec: Spec, gate: Gate, argv: list[str], disk: bool) -> list[dict[str, Any]]:
-    """The command to add to those known as checks, unless it is read as a check of the gate's kind already."""
-    line = GateLine(argv, f"{spec.root}/{gate.get('dir', '')}", disk)
+def to_teach(moment: Moment, spec: Spec, gate: Gate, argv: list[str]) -> list[dict[str, Any]]:
+    """The commands to add to those known as checks, unless the gate's is read as a check of its kind already."""
+    line = GateLine(argv, f"{spec.root}/{gate.get('dir', '')}", moment.witness.world.has_disk)
     kind = gates.RUN_KINDS[gate["kind"]]
     kind = kind if kind in KINDS else KINDS[0]
-    known = any(KINDS.index(check.kind) >= KINDS.index(kind) for check in line.checks)
-    return [] if known else [{"argv": line.step.argv, "kind": kind, "gate": gate["kind"]}]
+    if any(KINDS.index(check.kind) >= KINDS.index(kind) for check in line.checks):
+        return []
+    # `make -j2 smoke` is the gate `make smoke` too.
+    typed = read_command(moment.event.call.command, spec.root, False).steps if moment.event.call else []
+    spellings = [step.argv for step in typed if step.argv and _same_command(gate, line.step, step)]
+    name = " ".join(line.step.argv)
+    return [{"argv": words, "kind": kind, "gate": gate["kind"], "name": name} for words in [line.step.argv, *spellings]]
 
 
 def mark(moment: Moment, spec: Spec, reading: Reading, check: Check, run: Run, call: Call) -> None:
-    taught = {" ".join(entry["argv"]): entry["gate"] for entry in moment.witness.gate_commands}
-    if check.runner in taught:
-        run["kind"] = gates.RUN_KINDS[taught[check.runner]]
+    taught = next((entry for entry in moment.witness.gate_commands if " ".join(entry["argv"]) == check.runner), None)
+    if taught:
+        # The run is stored under the spec's words, never the agent's.
+        run.update(kind=gates.RUN_KINDS[taught["gate"]], runner=taught["name"], label="", rerun="")
     for gate in spec.gates:
         steps = (_step_of(moment, spec, gate, line, reading, check, run, call) for line in gate["lines"])
         step = next(filter(None, steps), None)
@@ -76,8 +84,7 @@ def _step_of(
         if runner and own:
             same, folders = _covers(check, own), (check.cwd, own.cwd)
         else:
-            is_script = bool(own and own.front) and "/" not in line.step.argv[0]
-            same = _same_command(gate, wanted, given, is_script)
+            same = _same_command(gate, line.step, step)
             folders = _folder(step), _folder(line.step)
         extra = [word for word in step.argv[1:] if word not in line.step.argv]
         partial = has_flag(extra, " ".join(gate.get("partial_flags", ())))
@@ -102,12 +109,16 @@ def _after_runner(check: Check | None) -> object:
     return check and check.match and (check.match.arguments.flags, check.match.arguments.operands)
 
 
-def _same_command(gate: Gate, wanted: list[str], given: list[str], is_script: bool) -> bool:
-    """`is_script`: a tool such as npm or make runs it by name, so we know that further words leave it the same."""
-    if is_script:
-        return wanted[0] == given[0] and set(wanted) <= set(given)
+def _same_command(gate: Gate, own: Step, step: Step) -> bool:
+    wanted, given = _words(own), _words(step)
+    if given == wanted or wanted[0] != given[0]:
+        return given == wanted
+    if "/" not in own.argv[0] and own.program not in SHELLS and find_front(own, False, ""):
+        # npm, make and the like run a script by its name, whatever else they are told, unless that is not to run it.
+        front = find_front(step, False, "")
+        return bool(front and front.status_counts and set(wanted) <= set(given))
     # Of an unknown program, only the gate can say which further words are harmless.
-    return given == wanted or ("partial_flags" in gate and given[: len(wanted)] == wanted)
+    return "partial_flags" in gate and given[: len(wanted)] == wanted
 
 
 def _words(step: Step) -> list[str]:

@@ -78,7 +78,7 @@ class Spec:
                 if not runner and (not command or _may_run(command, argv)):
                     from rashomon.spec.gateruns import to_teach
 
-                    moment.witness.gate_commands += to_teach(self, gate, argv, moment.witness.world.has_disk)
+                    moment.witness.gate_commands += to_teach(moment, self, gate, argv)
 
         def mark(reading: Reading, check: Check, run: Run, call: Call) -> None:
             from rashomon.spec import gateruns

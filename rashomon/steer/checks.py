@@ -104,7 +104,9 @@ def _hidden(moment: Moment, spec: Spec, run: Run) -> Candidate | None:
     reading, by = moment.witness.reading, run.get("hidden_by")
     if run["outcome"] != "hidden" or not reading or (run["kind"] not in ("test", "build") and "gates" not in run):
         return None
-    check = next((c for c in reading.checks if c.runner == run["runner"] and c.masked_by and c.masked_by == by), None)
+    check = next(
+        (c for c in reading.checks if c.masked_by == by and (c.runner == run["runner"] or "gates" in run)), None
+    )
     if not check:
         return None
     folder, mask = reading.steps[check.step].outermost.cwd, check.masked_by

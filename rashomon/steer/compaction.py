@@ -26,15 +26,16 @@ def candidates(moment: Moment) -> list[Candidate]:
         return []
     # The summary may have dropped what earlier preflight notes said.
     remember(moment, {"given": None})
-    boundary, before, after = before_compaction(moment.witness.state.context["transcript"])
-    found = directives.find(before + after)[::-1]
+    boundary, prompts = before_compaction(moment.witness.state.context["transcript"])
+    found = directives.find(prompts)[::-1]
     quotable = [directive for directive in found if _is_quotable(directive.text)]
     shown = quotable[:_MOST_QUOTES]
     while shown:
         text = "\n".join([_OPENING.format(len(quotable) - len(shown), len(found) - len(quotable)), *map(_line, shown)])
         if len((PREFIX + text).encode()) <= LONGEST:
             quotes = [[len(directive.text), short(moment, directive.text)] for directive in shown]
-            return [Candidate("continuity-briefing", boundary, text, lasting=boundary, private=True, quotes=quotes)]
+            key = "after " + boundary
+            return [Candidate("continuity-briefing", key, text, lasting=key, private=True, quotes=quotes)]
         shown.pop()
     return []
 
