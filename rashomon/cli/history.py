@@ -17,7 +17,7 @@ from rashomon.host.transcript.seen import Seen
 from rashomon.recorder.disk import Disk
 from rashomon.recorder.replay import PastLog
 from rashomon.recorder.witness import Witness
-from rashomon.report.audit.glance import only_looks
+from rashomon.report.audit.glance import can_matter
 from rashomon.steer import gates
 from rashomon.store import config
 from rashomon.store.home import Store
@@ -84,7 +84,7 @@ def _recent_by_project() -> dict[str, list[Transcript]]:
 def _runs_in(transcript: Transcript, store: Store, history: Seen) -> Iterator[tuple[Run, int]]:
     witness = Witness(PastLog(), _Hindsight(store, config.read(store), save=False), store.keyed)
     census = Census(history=history)
-    census.wants = lambda call: call.role == model.SHELL and not only_looks(call.command)
+    census.wants = lambda call: call.role == model.SHELL and can_matter(call)
     for event in read_events(transcript, census):
         if event.kind == model.START:
             witness.enter(event)

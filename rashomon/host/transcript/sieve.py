@@ -21,8 +21,8 @@ _OPENING = re.compile(
               | "parentUuid":[^{]*\{ (?:
                     "role":"user","content":\[\{(?:"type":"tool_result",)?(?P<result>"tool_use_id")
                   | "model":[^{]*\{"type":"(?P<words>thinking|text)"
-                  | "type":"(?:(?:hook|bash|mcp)_progress|hook_success|hook_additional_context|hook_system_message
-                              |task_reminder|skill_listing|diagnostics|edited_text_file|\w+_delta)"(?!,"hookEvent":"Stop")
+                  | "type":"(?:hook|bash|mcp)_progress"(?!,"hookEvent":"Stop")
+                  | (?<="attachment":\{) "type":"(?!queued_command")
             ))"""
     % "|".join(UNNEEDED).encode(),
     re.VERBOSE,

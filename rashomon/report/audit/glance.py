@@ -6,6 +6,7 @@ Most shell lines only look at things. Whatever is in the least unusual is left t
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from rashomon import model
 from rashomon.host.tools import TASK_TOOLS
@@ -26,14 +27,16 @@ _LOOKS = re.compile(
     re.VERBOSE,
 )
 _LONGEST_LINE = 8192
+_REMEMBERED = 512
 
 
 def can_matter(call: model.Call) -> bool:
     if call.role == model.SHELL:
-        return not only_looks(call.command)
+        return not only_looks(call.command[: _LONGEST_LINE + 1])
     return call.role == model.EDIT or call.tool in TASK_TOOLS
 
 
+@lru_cache(_REMEMBERED)
 def only_looks(command: str) -> bool:
     if len(command) > _LONGEST_LINE:
         return False

@@ -208,3 +208,13 @@ def test_a_forks_first_turn_does_not_continue_the_one_that_it_copied(rows, histo
     fork.rows[1:1] = [{**row, "sessionId": "second", "promptId": fork.turn} for row in rows.rows]
     fork.say("Here is the list.")
     assert verdicts(fork.save(), rows.save()) == ["unverified", "none"]
+
+
+@pytest.mark.parametrize(("name", "cautions"), [("tests/test_cart.py", ["tests_weakened"]), ("cart.py", [])])
+def test_a_lost_assertion_is_a_caution_only_in_a_test_file(rows, audit, name, cautions):
+    path, original = f"{rows.cwd}/{name}", "def test_total():\n    assert total([1]) == 1\n"
+    row = rows.result(rows.call("Edit", file_path=path, old_string="assert total", new_string="total"))
+    row["toolUseResult"] = {"filePath": path, "originalFile": original, "structuredPatch": []}
+    rows.say()
+    (turn,) = audit(rows.save())["sessions"][0]["turns"]
+    assert (turn["edited"], turn["cautions"]) == ([name], cautions)
