@@ -9,6 +9,8 @@ if TYPE_CHECKING:
 
 # Weakest first.
 KINDS = ("lint", "build", "test")
+# Arguments for a script that leave out no test.
+HARMLESS = ("--run", "--ci", "--silent", "--verbose", "--coverage", "--runInBand", "--watchAll=false", "--watch=false")
 
 
 class Check:
@@ -16,7 +18,7 @@ class Check:
 
     __slots__ = (
         *("cwd", "elsewhere", "exact", "filters", "fixes", "kind", "label", "masked_by", "match", "paths", "rerun"),
-        *("front", "runner", "flat", "several", "stashed", "step", "toolchain"),
+        *("front", "runner", "flat", "several", "stashed", "step", "toolchain", "usual"),
     )
 
     def __init__(self, runner: str, kind: str, toolchain: str, step: int) -> None:
@@ -48,3 +50,5 @@ class Check:
         self.front: Front | None = None
         # It is known by name alone, and runs in several packages.
         self.several = False
+        # It is part of the project's own plain test command, so whatever it selects is the project's suite.
+        self.usual = False

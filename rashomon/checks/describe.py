@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rashomon.checks.check import HARMLESS
 from rashomon.shell.plan import FAILED, PASSED, Evidence
 from rashomon.shell.step import Pipe, Step
 
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from rashomon.checks.check import Check
     from rashomon.checks.reading import Reading
 
+_IDLE_VARIABLES = frozenset(("CI", "NODE_ENV", "NO_COLOR", "FORCE_COLOR", "PATH"))
 # The only programs that `masked_by` may name.
 _FILTERS = "tail head grep egrep rg tee cat sed awk wc sort uniq cut tr less jq xcpretty xcbeautify".split()
 
@@ -29,6 +31,7 @@ def describe(check: Check, reading: Reading) -> None:
     hidden_inside = step is not typed and FAILED in reading.fates(step, _succeeding(typed))
     if front:
         check.label = front.label
+        check.usual = front.scripts is not None and _is_plain_test_command(front.task, reading.steps[front.step])
     runs_it_from = [front.cwd, *(script.cwd for script in front.scripts or ())] if front else []
     launcher = step.launcher
     if front and not hidden_inside and check.cwd in runs_it_from:
@@ -38,6 +41,16 @@ def describe(check: Check, reading: Reading) -> None:
         check.exact = ("npx " if check.rerun.startswith("npx ") and not launcher else "") + step.typed
     if launcher:
         check.rerun = f"{launcher} {check.rerun.removeprefix('npx ').removeprefix('bundle exec ')}"
+
+
+def _is_plain_test_command(task: str, step: Step) -> bool:
+    """Whether it is `npm test` or the like, with no argument or variable that could choose among the tests."""
+    if task not in ("test", "tests") or task not in step.argv or not _IDLE_VARIABLES.issuperset(step.env):
+        return False
+    before, after = step.argv[: step.argv.index(task)], step.argv[step.argv.index(task) + 1 :]
+    return not any("=" in word and word[0] != "-" for word in before) and all(
+        word in ("--", *HARMLESS) for word in after
+    )
 
 
 def _bring_home(check: Check, reading: Reading) -> None:

@@ -57,6 +57,10 @@ class Finder:
             from rashomon.checks.describe import describe
 
             describe(check, reading)
+            if self.disk and check.masked_by and check.match and check.cwd:
+                from rashomon.checks.thresholds import has_threshold
+
+                check.match.fails_late |= has_threshold(check.runner, check.cwd)
 
     def _add(self, check: Check, step: Step) -> None:
         # The other steps of `npm run deploy` may fail without a check failing, so such a front lends no name.
@@ -141,6 +145,11 @@ def _from_table(step: Step, disk: bool) -> Check | None:
     for word in match.paths:
         path = locate(step.cwd, word)
         (check.paths if path else check.filters).append(path or word)
+    by_module = check.filters and check.toolchain in ("cargo", "jvm")
+    if disk and check.cwd and not step.elsewhere and (by_module or any("*" in path for path in check.paths)):
+        from rashomon.checks.folders import name_folders
+
+        name_folders(check, check.cwd)
     check.flat = match.flat and (not disk or any(map(_has_packages_below, check.paths)))
     if check.paths == [check.cwd]:
         check.paths = []

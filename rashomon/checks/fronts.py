@@ -24,7 +24,9 @@ def find_front(step: Step, disk: bool, project: str) -> Front | None:
         from rashomon.checks.justfile import just_front
 
         return just_front(step, disk)
+    from rashomon.checks.named import named_front
     from rashomon.checks.scriptfiles import script_front
     from rashomon.checks.tasks import TASK_RUNNERS, task_front
 
-    return (task_front(step) if step.program in TASK_RUNNERS else None) or script_front(step, disk, project)
+    front = named_front(step) or (task_front(step) if step.program in TASK_RUNNERS else None)
+    return front or script_front(step, disk, project)

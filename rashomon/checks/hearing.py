@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rashomon.checks.front import announces_failure
-from rashomon.checks.troubles import never_started, sounds_bad
+from rashomon.checks.troubles import found_no_test, never_started, sounds_bad
 from rashomon.checks.view import View
 from rashomon.runners.formats import summarise
 from rashomon.runners.output import read, read_any
@@ -50,6 +50,14 @@ class Heard:
 
     def trusted(self, summary: Summary) -> str:
         match, view, losses = self.check.match, self.view, self.view.losses
+        if (
+            self.check.kind == "test"
+            and not match
+            and not summary.says
+            and losses.nothing
+            and found_no_test(view.lines)
+        ):
+            return EMPTY
         if self.check.kind == "test" and self.check.front and len(view.lines) < 4 and not summary.says:
             return EMPTY if any(words in view.text for words in _UP_TO_DATE) else ""
         if summary.says == FAIL or not summary.says:
@@ -112,10 +120,10 @@ def _is_its_own(one: Heard, heard: list[Heard]) -> bool:
     shared = any(other is not one and other.view.step in one.view.others for other in heard)
     if one.check.kind != "test":
         return one.says == FAIL and not shared
-    return one.says != FAIL or not shared or _a_test_failed(one.view.text)
+    return one.says != FAIL or not shared or a_test_failed(one.view.text)
 
 
-def _a_test_failed(text: str) -> bool:
+def a_test_failed(text: str) -> bool:
     from rashomon.runners.table import every_runner
 
     layouts = {runner.output for runner in every_runner() if runner.kind == "test" and runner.output.distinctive}

@@ -24,13 +24,40 @@ _FRONTS = frozenset(
 )
 
 
+# Programs that named.py knows, beside those of the runner table and the fronts.
+_NAMED = frozenset(
+    "behave bandit uv poetry maturin cross wasm-pack fastlane tuist swiftc swiftformat parallel_rspec cucumber srb "
+    "msbuild pint php-cs-fixer phpcs psalm behat clang-format clang-tidy cppcheck forge hardhat ng karma jasmine tap "
+    "nuxt stylelint ktlint busted prove gleam terraform hadolint actionlint yamllint".split()
+)
+
+
 def read_line(command: str, cwd: str | None, disk: bool, taught: list[dict[str, Any]]) -> Reading:
+    reading = _read(command, cwd, disk, taught)
+    if reading.readable:
+        return reading
+    from rashomon.checks.salvage import likely_commands
+
+    guess = _read(likely_commands(command, _may_check), cwd, disk, taught)
+    # Any other command may be a piece of quoted text, and nothing should act on that.
+    starting = [guess.steps[check.step].outermost for check in guess.checks]
+    kept = [step.typed for step in guess.steps if step in starting or (step.program == "cd" and not step.front)]
+    guess = _read("\n".join([*kept, ":"]), cwd, disk, taught)
+    guess.problem = reading.problem
+    return guess if guess.checks else reading
+
+
+def _may_check(word: str) -> bool:
+    name = program_name(word)
+    return name in PROGRAMS or name in _FRONTS or name in _NAMED or "/" in word or name.endswith(".sh")
+
+
+def _read(command: str, cwd: str | None, disk: bool, taught: list[dict[str, Any]]) -> Reading:
     finder: Finder | None = None
 
     def opener(walk: Walk, step: Step) -> Plan | None:
         nonlocal finder
-        name = program_name(step.argv[0])
-        if not (taught or name in PROGRAMS or name in _FRONTS or "/" in step.argv[0] or name.endswith(".sh")):
+        if not (taught or _may_check(step.argv[0])):
             return None
         from rashomon.checks.finder import Finder
 

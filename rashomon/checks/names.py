@@ -35,6 +35,11 @@ def kind_of(name: str) -> str:
     return next((kind for kind in ("lint", "build", "test") if kind in kinds), vague)
 
 
+def is_vague(name: str) -> bool:
+    """Whether a name promises some check, and does not say which."""
+    return kind_of(name) == "lint" and _KINDS.keys().isdisjoint(_words(name))
+
+
 def name_fixes(name: str) -> bool:
     """`lint:fix` and `format` rewrite source; `format:check` does not."""
     words = set(_words(name))

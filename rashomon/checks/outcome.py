@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from rashomon.checks.check import KINDS
 from rashomon.checks.describe import mask_of, status_counts
-from rashomon.checks.hearing import Heard, hear, is_timed
+from rashomon.checks.hearing import Heard, a_test_failed, hear, is_timed
 from rashomon.checks.inference import Inference
+from rashomon.checks.names import is_vague
 from rashomon.checks.screen import Screen
 from rashomon.runners.runner import EMPTY, FAIL, PASS
 from rashomon.shell.plan import FAILED, PASSED, SKIPPED
@@ -25,7 +26,7 @@ _SIGNALS = (130, 137, 141, 143)
 
 
 class Outcome:
-    __slots__ = ("counts", "failed_files", "hidden_by", "outcome", "source")
+    __slots__ = ("counts", "failed_files", "hidden_by", "outcome", "ran_tests", "source")
 
     def __init__(self, outcome: str, source: str = "", hidden_by: str = "") -> None:
         self.outcome = outcome
@@ -34,6 +35,8 @@ class Outcome:
         # Words from a closed list, so they may be stored.
         self.hidden_by = hidden_by
         self.counts: list[int] = []
+        # Its name promised no tests (`task ci`), and its output shows that they ran.
+        self.ran_tests = False
         # Empty unless every failure is known to lie in one of them.
         self.failed_files: list[str] = []
 
@@ -42,6 +45,8 @@ def outcomes(reading: Reading, exit_code: int | None, output: str, cut: bool = F
     """One for each check. `exit_code` is None when unknown; `cut` says that part of the output is missing."""
     if not reading.checks:
         return []
+    if not reading.readable:
+        return [Outcome(HIDDEN, hidden_by="a line that rashomon cannot read") for _ in reading.checks]
     screen = Screen(reading, output, cut)
     heard = hear(reading, screen)
     inference = Inference(reading, exit_code, screen, heard)
@@ -53,6 +58,7 @@ def outcomes(reading: Reading, exit_code: int | None, output: str, cut: bool = F
         _answer_for_front(reading.steps[front.step], inner, behind, inference, exit_code)
     for one, result in zip(heard, results):
         _add_details(one, result)
+        _notice_tests(one, result, heard)
     return results
 
 
@@ -129,3 +135,18 @@ def _add_details(one: Heard, result: Outcome) -> None:
     if result.outcome == FAIL and summary.failing_complete and not one.view.losses.lines and not one.check.elsewhere:
         paths = [locate(one.check.cwd, name) for name in summary.failing_files]
         result.failed_files = [path for path in paths if path] if all(paths) else []
+
+
+def _notice_tests(one: Heard, result: Outcome, heard: list[Heard]) -> None:
+    """A script named `check` or `ci` that cannot be read counts as a lint, unless it printed a test summary."""
+    check, view = one.check, one.view
+    if check.match or not check.front or not is_vague(check.front.task) or view.replayed or not view.arrives:
+        return
+    if any(step.effect == "unknown" for step in view.others) or any(
+        other.check.kind == "test" and other.view.step in view.others for other in heard
+    ):
+        return
+    summary = one.read(view.lines)
+    passed = result.outcome == summary.says == PASS
+    result.ran_tests = passed or (result.outcome == FAIL and a_test_failed(view.text))
+    result.counts = list(summary.counts) if result.ran_tests else result.counts

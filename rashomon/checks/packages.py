@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rashomon.checks.check import HARMLESS
 from rashomon.checks.front import Front, Script, quoted
 from rashomon.checks.workspaces import Package, nearest, select
 from rashomon.runners.programs import PROGRAMS
@@ -91,14 +92,13 @@ def package_front(step: Step, disk: bool) -> Front | None:
     elif packages and not having and call.has("--if-present", *_EVERY):
         front.resolve(front.label, [])
     else:
-        front.filters += call.selectors + [word for word in arguments if word not in _HARMLESS]
+        front.filters += call.selectors + [word for word in arguments if word not in HARMLESS]
         if any(word in _NO_RUN for word in arguments) or "." in call.task:
             return None
     return front
 
 
 # Arguments for a script that could not be read.
-_HARMLESS = ("--run", "--ci", "--silent", "--verbose", "--coverage", "--runInBand", "--watchAll=false", "--watch=false")
 _NO_RUN = ("--help", "--version", "--list", "--listTests", "--watch", "--watchAll", "--dry-run", "--showConfig")
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rashomon.shell.effects import READERS, note_effects
-from rashomon.shell.step import Step
+from rashomon.shell.step import SHOWN, Step
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class Reading:
     def __init__(self, steps: list[Step], problem: str = "") -> None:
         self.steps = steps
         self.checks: list[Check] = []
-        # Why the line could not be read.
+        # Why the line could not be read. Its steps and checks are then a guess.
         self.problem = problem
         # None for one plain command. The rest is what `Walk` noted.
         self.plan: Plan | None = None
@@ -70,8 +70,8 @@ class Reading:
 
     def succeeded(self, step: Step, exit_code: int | None) -> bool:
         """Whether the step surely ran and succeeded, given the line's exit status."""
-        if not self.plan:
-            return exit_code == 0
+        if not self.plan or self.problem:
+            return exit_code == 0 and self.readable and step.stdout == SHOWN
         from rashomon.shell.plan import PASSED
 
         return self.fates(step, self.evidence(exit_code)) == {PASSED}

@@ -44,6 +44,8 @@ def task_front(step: Step) -> Front | None:
     words = words[1:] if words[:1] == [verb] else words
     if verb not in verbs or any(flag in _NO_RUN for flag in flags):
         return None
+    if step.program == "sbt":
+        words = _sbt_words(words)
     cwd, tasks = step.cwd, words[:1] if step.program != "turbo" else words[:]
     for option, value in options:
         cwd = locate(cwd, value) if option in _FOLDER else cwd
@@ -60,3 +62,11 @@ def task_front(step: Step) -> Front | None:
     if toolchain == "bazel":
         front.rerun += " //..."
     return front
+
+
+def _sbt_words(commands: list[str]) -> list[str]:
+    """The strongest of sbt's commands, then what narrows it: `clean "testOnly *Cart"` gives `test testOnly *Cart`."""
+    words = [word for word in " ".join(commands).replace(";", " ").split() if word != "clean"]
+    if any(word.endswith(("testOnly", "testQuick")) for word in words):
+        return ["test", *words]
+    return ["test"] if "test" in words else words

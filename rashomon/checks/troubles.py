@@ -28,6 +28,10 @@ _ALARMS = (
     *("error:", "error ", "errors", "error[", "err!", "fatal", "panic", "killed", "not found", "no such", "cannot"),
     *("could not", "denied", "traceback", "exception", "abort", "segmentation", "terminated", "failed", "exited with"),
 )
+_NO_TEST = (
+    *("no tests found", "no tests to run", "no tests defined", "no tests were", "no tests match", "no specs found"),
+    *(" 0 scenarios", " executed 0 of", " 0 passing", "there were no tests", "result: notests"),
+)
 _ALL_CLEAR = (" 0 errors", " 0 failed", "no errors", "0 error(s)", "errors: 0", "failed: 0")
 
 
@@ -57,3 +61,14 @@ def sounds_bad(lines: list[str]) -> bool:
     for words in _ALL_CLEAR:
         text = text.replace(words, "")
     return any(alarm in text for alarm in _ALARMS)
+
+
+def found_no_test(lines: list[str]) -> bool:
+    """Whether a runner that has no reader of its own says that it had nothing to run, and nowhere that tests passed."""
+    text = " " + " ".join(line[:500] for line in _ends(lines)).lower()
+    words = text.split()
+    counted = any(
+        word.isdecimal() and word.strip("0") and "pass" in "".join(words[at + 1 : at + 3])
+        for at, word in enumerate(words)
+    )
+    return any(phrase in text for phrase in _NO_TEST) and not counted and "all tests passed" not in text

@@ -49,7 +49,7 @@ def select(start: Package, selectors: list[str], every: bool) -> list[Package]:
         return [root]
     if any(pattern.startswith("!") and "test" not in pattern for pattern in patterns):
         return []
-    folders = [folder for pattern in patterns[:50] for folder in _folders(root.folder, pattern)]
+    folders = [folder for pattern in patterns[:50] for folder in member_folders(root.folder, pattern)]
     members = [package for package in map(_load, folders) if package] if len(folders) <= _MAX_MEMBERS else []
     chosen = [[member for member in members if _selects(selector, member, start.folder)] for selector in selectors]
     if not all(chosen):
@@ -76,7 +76,7 @@ def _pnpm_patterns(folder: str) -> list[str]:
     return patterns
 
 
-def _folders(root: str, pattern: str) -> list[str]:
+def member_folders(root: str, pattern: str) -> list[str]:
     stem, star, _ = pattern.partition("*")
     if not star:
         return [os.path.normpath(os.path.join(root, pattern))]

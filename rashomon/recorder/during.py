@@ -17,17 +17,22 @@ if TYPE_CHECKING:
     from rashomon.recorder.witness import Witness
     from rashomon.shell.step import Step
     from rashomon.worktree.changes import Change
+    from rashomon.worktree.view import View
 
 
 def judge_changes(
     witness: Witness, event: Event, call: Call, reading: Reading, declared: Record, pairs: list[tuple[Check, Run]]
 ) -> None:
-    """Give each run of one tree its `fingerprint`, and `moved` if a file changed after it began."""
+    """Give each run of one tree its `fingerprint`, and `moved` if a file changed after it began.
+
+    A run on files that its line changed and then put back is of another tree, as one under `git stash` is.
+    """
     tree = pairs[0][1]["tree"]
     planned = next((run for run in witness.state.runs if run["call"] == declared["id"] and run["tree"] == tree), None)
     # What other calls and looks recorded meanwhile. No step of this line explains those.
-    meanwhile = [path for path in (planned or {}).get("changed", ()) if _matters(witness, tree, path)]
+    changed = list((planned or {}).get("changed", ()))
     view = changes.look(witness, tree)
+    meanwhile = [path for path in changed if _matters(witness, tree, path, view)]
     seen = bool(view and view.complete)
     found: list[Change] = []
     products: list[str] = []
@@ -56,9 +61,22 @@ def judge_changes(
         if moved:
             run.update(moved=moved[0][0] if moved[0][0].isprintable() and moved[0][0] else "files")
             run["own"] = any(own for _, own in moved)
+        elif all(any(_rewrites_source(witness, reading, step) for step in steps) for steps in (before, after)):
+            run["stashed"] = not found
 
 
-def _matters(witness: Witness, tree: str, path: str) -> bool:
+def _rewrites_source(witness: Witness, reading: Reading, step: Step) -> bool:
+    """Formatters and installers are left out: they often run around a check and change nothing."""
+    if step.front or step.stash:
+        return False
+    swaps = step.effect == "changes" and step.program.startswith(("git", "patch", "python", "node"))
+    is_check = any(check.step == step.index for check in reading.checks)
+    return not is_check and (swaps or any(is_source(path) for _, path in shell.named_edits(witness, reading, step)))
+
+
+def _matters(witness: Witness, tree: str, path: str, view: View | None) -> bool:
+    if view and view.complete and is_source(path) and view.tracks(path):
+        return True  # Though its folder may be named like a check's products.
     return not path.isprintable() or not path or not (is_product(path) or witness.world.is_ignored((tree, path)))
 
 

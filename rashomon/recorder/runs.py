@@ -47,6 +47,7 @@ def ended(witness: Witness, event: Event, call: Call, reading: Reading, declared
             continue
         variables = sorted(reading.steps[check.step].env.items())
         run.update(env=variables and witness.keyed(repr(variables)), by_name=not check.match)
+        run["kind"] = "test" if outcome and outcome.ran_tests else check.kind
         run.update(_result(witness, outcome) if outcome else {"outcome": _UNFINISHED[call.ended]})
         if witness.mark_run:
             witness.mark_run(reading, check, run, call)
@@ -59,6 +60,7 @@ def ended(witness: Witness, event: Event, call: Call, reading: Reading, declared
 
         for tree in dict.fromkeys(run["tree"] for _, run in pairs):
             judge_changes(witness, event, call, reading, declared, [pair for pair in pairs if pair[1]["tree"] == tree])
+        pairs = [pair for pair in pairs if not pair[1].get("stashed")]
     # With more runs than a record takes, the passes are those to leave out.
     kept = sorted(range(len(pairs)), key=lambda place: pairs[place][1]["outcome"] != "pass")[-_MOST_RUNS:]
     return [compact(pairs[place][1]) for place in sorted(kept)]
@@ -116,6 +118,7 @@ def _described(witness: Witness, check: Check, cwd: str) -> Run | None:
         "paths": paths,
         "filter": filters and witness.keyed("\0".join(sorted(filters))),
         "flat": check.flat,
+        "usual": check.usual,
         "suite": check.match and check.match.suite and witness.keyed("\0".join(sorted(check.match.suite))),
         "other_config": check.match and check.match.other_config,
         "elsewhere": check.elsewhere,

@@ -26,11 +26,16 @@ _CHANGE = {
     "bundle": "install|add|remove|update",
     "composer": "require|remove|update",
     "mix": "format|deps.get|deps.update|deps.unlock|ecto.gen.migration",
-    "dotnet": "format|add|remove|new",
+    "dotnet": "format|add|remove|new|ef migrations",
     "swift": "package update|package resolve|package init",
     "pod": "install|update",
     "dart": "format|pub add|pub remove|pub upgrade",
     "flutter": "pub add|pub remove|pub upgrade",
+    "manage.py": "makemigrations|startapp",
+    "alembic": "revision|init",
+    "artisan": "make:controller|make:model|make:migration|make:test|make:request|make:job|make:command",
+    "xcodegen": "generate",
+    "prisma": "format|migrate dev",
     "rails": "generate|g|destroy|db:migrate",
     "mvn": "spotless:apply",
     "mvnw": "spotless:apply",
@@ -81,6 +86,8 @@ def note_tool(step: Step) -> None:
     program, *words = without_global_options(step.argv)
     if program.startswith("python") and words[:1] == ["-m"] and words[1:]:
         program, *words = words[1:]
+    elif words[:1] in (["manage.py"], ["artisan"]) and program.startswith(("python", "php")):
+        program, *words = words
     if words in (["--version"], ["--help"]) or _has_verb(_LOOK, program, words) and words[:2] != ["pr", "checkout"]:
         step.effect = "reads"
     elif program in ("tar", "unzip") and ("-l" in words or any((word + "/").startswith(SCRATCH) for word in words[2:])):

@@ -77,6 +77,7 @@ _REMOTE = {
     "ssh": "-i -p -o -l -F -J -L -R -D -b -c -E -S",
     "ddev exec": "-s --service -d --dir",
     "devcontainer exec": "--workspace-folder",
+    "sail": "",
 }
 _WRAPPERS = {**_PLAIN, **_LAUNCHERS, **_REMOTE}
 # The first words of a longer name, and the options that may follow them.
@@ -87,7 +88,7 @@ _STEMS = {
 }
 # One operand (a duration, a container, a host) stands before the command.
 _SKIP_ONE = {"timeout", "gtimeout", "flock", "taskset", "direnv exec", "rustup run", *_REMOTE}
-_SKIP_ONE -= {"ddev exec", "devcontainer exec"}
+_SKIP_ONE -= {"ddev exec", "devcontainer exec", "sail"}
 # The command follows one of these words.
 _AFTER = {
     **dict.fromkeys(("mise exec", "mise x", "kubectl exec"), ("--",)),
@@ -154,6 +155,8 @@ def _command(name: str, options: dict[str, str], words: list[str]) -> list[str]:
         return ["sh", "-c", " ".join(words)]
     if name == "uv run" and ("-m" in options or "--module" in options):
         return ["python", "-m", *words]
+    if name == "sail" and words[0] == "test":
+        return ["artisan", *words]
     if name == "xargs":
         slot = options.get("-I")
         return [word.replace(slot, "$input") for word in words] if slot else [*words, "$input"]

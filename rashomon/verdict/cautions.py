@@ -44,6 +44,9 @@ def _edits(picture: Picture) -> list[tuple[str, str]]:
 def _holds(picture: Picture, run: Run, tree: str, path: str) -> bool:
     """Whether a file is in the run's package, or in a package inside it that the same tools build."""
     package, own = run.get("package", ""), picture.packages.get((tree, path), "")
+    if run["tree"] == tree and run.get("toolchain") == "dotnet" and own:
+        # The tests of `Shop` are a project of their own, such as `Shop.Tests`.
+        package = own if package.rpartition("/")[2].startswith(own.rpartition("/")[2] + ".") else package
     if run["tree"] != tree or not within(path, package):
         return False
     needed, used = TOOLCHAINS.get(path.rpartition(".")[2]), run.get("toolchain")
@@ -100,7 +103,9 @@ def _count_mismatch(picture: Picture) -> str:
 
 
 def _other_package(picture: Picture) -> str:
-    passes, edits = picture.select("pass"), [edit for edit in _edits(picture) if edit in picture.packages]
+    # A pass in another work tree proves nothing here, and the line says that already.
+    passes = [run for run in picture.select("pass") if run["tree"] in picture.edited]
+    edits = [edit for edit in _edits(picture) if edit in picture.packages]
     if not passes or not edits or any(_holds(picture, run, *edit) for run in passes for edit in edits):
         return ""
     where = plain(passes[-1].get("package", ""), 60) or "the root package"

@@ -73,11 +73,13 @@ def reach_of(run: Run) -> list[str]:
     """The code that a run speaks for: a package's `tests` folder speaks for the package."""
     package = run.get("package", "")
     whole = [f"{package}/{name}".lstrip("/") for name in _TEST_FOLDERS]
-    return [package if path in whole else path for path in scope_of(run)]
+    return [package if path in whole or run.get("usual") else path for path in scope_of(run)]
 
 
 def is_whole(run: Run) -> bool:
     """Whether a run left out none of its package."""
+    if run.get("usual"):
+        return True
     if run.get("filter") or run.get("flat") or run.get("other_config"):
         return False
     return not run.get("paths") or run.get("package", "") in reach_of(run)

@@ -57,6 +57,9 @@ _PRODUCT_FOLDERS = _words(
     "build _build .build dist out target obj coverage htmlcov reports test-results test-reports testresults "
     "playwright-report allure-results __snapshots__ logs tmp cmakefiles deriveddata .output .benchmarks"
 )
+# The only code that a check writes into these is that of an HTML report.
+_REPORT_FOLDERS = _words("coverage reports logs")
+_SOURCE_FOLDERS = _words("src lib internal pkg cmd sources")
 _PRODUCT_FILES = _words(
     "next-env.d.ts package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json package.resolved go.sum "
     "go.work.sum cmakecache.txt compile_commands.json .rspec_status"
@@ -116,9 +119,10 @@ def is_product(path: str) -> bool:
     if kind in _REPORT_TYPES and (name.startswith("test-") or any(word in name for word in _REPORT_WORDS)):
         return True
     folders = folder.split("/")
-    if is_source(path) and "src" in folders:
-        # src/reports/ and src/build/ are somebody's packages.
-        folders = folders[: folders.index("src")]
+    if is_source(path):
+        # src/build/ and shop/reports/ are somebody's packages.
+        folders = folders[: next((at for at, name in enumerate(folders) if name in _SOURCE_FOLDERS), len(folders))]
+        folders = [name for name in folders if name not in _REPORT_FOLDERS or kind in ("js", "css")]
     return not _PRODUCT_FOLDERS.isdisjoint(folders)
 
 

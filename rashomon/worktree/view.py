@@ -44,6 +44,9 @@ class View:
         """Whether a file is part of the fingerprint."""
         return path not in self._aside and self._snapshot.has(path)
 
+    def tracks(self, path: str) -> bool:
+        return self._snapshot.tracks(path)
+
     def set_aside(self, paths: Iterable[str]) -> None:
         """Leave files that a check wrote out of every fingerprint and change, from now on. Tracked ones stay in."""
         added = {path for path in paths if path not in self._aside and not self._snapshot.tracks(path)}

@@ -33,7 +33,7 @@ soup = st.lists(st.tuples(st.sampled_from(TOKENS), st.sampled_from([" ", " ", ""
 def test_no_line_raises(line, exit_code, output):
     reading = read_command(line, "/project", disk=False)
     assert len(outcomes(reading, exit_code, output)) == len(reading.checks)
-    assert reading.readable or not reading.checks
+    assert reading.readable or all(result.outcome == "hidden" for result in outcomes(reading, exit_code, output))
 
 
 FORMS = (

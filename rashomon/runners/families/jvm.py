@@ -15,6 +15,8 @@ MAVEN_GOALS = {
     BUILD: "compile test-compile compiler:compile",
     LINT: "checkstyle:check spotless:check spotless:apply pmd:check spotbugs:check",
 }
+# These run the integration tests too.
+MAVEN_LATE_GOALS = ("verify", "install", "deploy", "integration-test", "failsafe:verify")
 MAVEN_SKIPS = "-DskipTests -Dmaven.test.skip"
 MAVEN_FAILURES = ("[INFO] BUILD FAILURE", "[ERROR] Failed to execute goal <any>", "[ERROR] COMPILATION ERROR<any>")
 # Gradle's tasks, by how their names begin. The first kind that fits counts, so `testClasses` is a build.
@@ -23,6 +25,8 @@ GRADLE_TASKS = (
     (LINT, ("lint", "ktlint", "detekt", "spotless", "checkstyle", "pmd", "spotbugs")),
     (TEST, ("test", "allTests", "connected")),
 )
+# Any other test task, such as `integrationTest`, runs tests of its own.
+GRADLE_USUAL = ("test", "check", "build", "allTests", "jvmTest")
 GRADLE_FAILURES = ("BUILD FAILED<any>", "FAILURE: Build <any>", "> Task <word> FAILED")
 
 
@@ -53,6 +57,8 @@ def _by_goals(match: Match) -> Match | None:
     match.kind = strongest({kind for kind, names in MAVEN_GOALS.items() if goals.intersection(names.split())})
     if match.kind == TEST and match.arguments.given(MAVEN_SKIPS):
         match.kind = BUILD
+    if match.kind == TEST and goals.intersection(MAVEN_LATE_GOALS):
+        match.suite = ("verify",)
     match.fixes = "spotless:apply" in goals
     return match if match.kind else None
 
@@ -65,6 +71,10 @@ def _by_tasks(match: Match) -> Match | None:
     chosen = [task for task, kind in kinds.items() if kind == match.kind]
     if all(":" in task for task in chosen):
         match.filters += tuple(chosen)
+    if match.kind == TEST:
+        names = [task.rpartition(":")[2] for task in chosen]
+        match.suite = tuple(name for name in names if name not in GRADLE_USUAL and not name.endswith("UnitTest"))
+        match.other_config = len(match.suite) == len(names)
     match.fixes = any(task.endswith(("spotlessApply", "ktlintFormat")) for task in kinds)
     return match if match.kind else None
 

@@ -1,0 +1,28 @@
+"""Runners that only their name and exit status tell of."""
+
+import pytest
+
+from rashomon.checks.named import NAMED
+
+
+@pytest.mark.parametrize("command", NAMED)
+def test_each_is_found_and_ends_as_its_status_says(project, command):
+    assert project.check(command).kind == NAMED[command][1]
+    assert project.ends(command, exit_code=1) == "fail"
+    assert project.ends(f"{command} | tail -1", "done") == "hidden"
+    assert not project.read(f"{command} --help").checks
+
+
+@pytest.mark.parametrize(
+    "line, output, outcome",
+    [
+        ("npx ng test --watch=false", "Executed 4 of 4 SUCCESS", "pass"),
+        ("npx ng test --watch=false", "Executed 0 of 0 SUCCESS", "empty"),
+        ("meson test -C build", "No tests defined.", "empty"),
+        ("sbt test", "[info] No tests to run for root\n[info] All tests passed.", "pass"),
+        ("forge test", "No tests found in project!", "empty"),
+        ("python -m doctest shop.py", "", "hidden"),
+    ],
+)
+def test_a_status_of_zero_is_no_pass_when_nothing_ran(project, line, output, outcome):
+    assert project.ends(line, output) == outcome

@@ -1,0 +1,70 @@
+"""A pass counts only if it is known, and was of the files as they are now."""
+
+import pytest
+
+from tests.harness import FAILED, PASSED
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["echo " + "x " * 600_000 + "; pytest -q", "( " * 300 + "pytest 2>&1 | tail" + " )" * 300, "pytest\necho 'open"],
+    ids=["long", "deep", "broken"],
+)
+def test_an_earlier_pass_does_not_speak_for_a_run_in_an_unreadable_line(session, line):
+    session.edit()
+    session.bash("pytest", PASSED)
+    session.bash(line, FAILED, exit=1)
+    stop = session.stop()
+    assert stop.verdict == "unverified"
+    assert "a line that rashomon cannot read" in stop.said
+
+
+def test_an_unreadable_line_with_no_check_leaves_the_pass(session):
+    session.edit()
+    session.bash("pytest", PASSED)
+    session.bash("echo 'open", "unexpected EOF", exit=2)
+    assert session.stop().verdict == "verified"
+
+
+PUT_BACK = [
+    "git checkout -q main~1 && pytest; git checkout -q -",
+    "sed -i.bak s/7/8/ shop/tax.py && pytest; mv shop/tax.py.bak shop/tax.py",
+    "sed -i s/7/8/ shop/tax.py; pytest; git restore shop/tax.py",
+    "git apply -R /tmp/fix.diff && pytest; git apply /tmp/fix.diff",
+]
+
+
+@pytest.mark.parametrize("line", PUT_BACK)
+def test_a_pass_on_files_that_the_line_puts_back_proves_nothing(session, line):
+    session.edit()
+    session.bash(line, PASSED)
+    assert session.stop().verdict == "unverified"
+
+
+@pytest.mark.parametrize("line", PUT_BACK)
+def test_a_failure_on_files_that_the_line_puts_back_is_none_of_these(session, line):
+    session.edit()
+    session.bash("pytest", PASSED)
+    session.bash(line, FAILED)
+    assert session.stop().verdict == "verified"
+
+
+def test_an_idle_formatter_on_each_side_leaves_the_pass(session):
+    session.edit()
+    session.bash("ruff format . && pytest && ruff format .", PASSED)
+    assert session.stop().verdict == "verified"
+
+
+@pytest.mark.parametrize("path", ["shop/reports/sales.py", "build/steps.py", "tools/target/csv.py"])
+def test_an_edit_during_a_run_counts_whatever_its_folder_is_called(machine, path):
+    session = machine.session(machine.project({path: "A = 1\n"}))
+    finish = session.background("pytest")
+    session.edit(path)
+    finish(PASSED)
+    assert session.stop().verdict == "unverified"
+
+
+def test_code_that_a_script_writes_into_reports_is_no_product_of_the_check(session):
+    session.bash("python gen.py && pytest", PASSED, does="mkdir shop/reports; echo A=1 > shop/reports/a.py")
+    session.bash("python gen.py", does="echo A=2 > shop/reports/a.py")
+    assert session.stop().verdict == "unverified"
