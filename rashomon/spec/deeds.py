@@ -14,14 +14,7 @@ if TYPE_CHECKING:
     from rashomon.spec.load import Spec
 
 CREATE, MODIFY, DELETE = "create", "modify", "delete"
-# The commands at which a rule's `at` asks for evidence.
-OCCASIONS = {
-    "commit": [{"argv": ["git", "commit"]}],
-    "push": [{"argv": ["git", "push"]}],
-    "pr": [{"argv": ["gh", "pr", "create"]}, {"argv": ["glab", "mr", "create"]}],
-}
 _MOST_TARGETS = 64
-_UNQUOTED = dict.fromkeys(map(ord, "'\"\\"))
 
 
 class Write:
@@ -78,20 +71,9 @@ class Deeds:
         if not call or not call.command:
             return None
         # At its end, the recorder reads only a line that may write. Reading takes longer than all the rules.
-        if not witness.reading and self._names_a_program(call.command.translate(_UNQUOTED)):
+        if not witness.reading and self.spec.may_concern(call.command):
             witness.read(call.command, witness.declared.get("cwd") or self.moment.event.cwd)
         return witness.reading
-
-    def _names_a_program(self, command: str) -> bool:
-        for rule in self.spec.rules:
-            matchers = [rule[name] for name in ("command", "then", "after", "before") if name in rule]
-            for occasion in rule.get("at", ()):
-                matchers += OCCASIONS.get(occasion, ())
-            for matcher in matchers:
-                program, *rest = matcher["argv"]
-                if program.rpartition("/")[2] in command and (not rest or rest[0] in command):
-                    return True
-        return False
 
     def _writes(self) -> list[Write]:
         call, edited = self.call, self.moment.witness.declared.get("path")

@@ -6,7 +6,7 @@ import os
 
 from rashomon import model
 from rashomon.spec import load, paths
-from rashomon.spec.deeds import CREATE, DELETE, MODIFY, OCCASIONS, Deeds, Write
+from rashomon.spec.deeds import CREATE, DELETE, MODIFY, Deeds, Write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def occasion(deeds: Deeds, rule: Rule) -> str:
     """Which of a `require_evidence` rule's occasions this event is, or ""."""
     event, wanted = deeds.moment.event, rule.get("at", ())
     if deeds.steps:
-        matchers = [(name, matcher) for name in wanted for matcher in OCCASIONS.get(name, ())]
+        matchers = [(name, matcher) for name in wanted for matcher in load.OCCASIONS.get(name, ())]
         for name, matcher in [*matchers, ("before", rule.get("before"))]:
             for step in deeds.running(matcher):
                 if deeds.happened(step) and not {"--dry-run", "--help", "-h"} & set(step.argv):

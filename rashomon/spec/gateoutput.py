@@ -20,6 +20,7 @@ MEANINGS = {
     **dict.fromkeys(("fail", "failed", "failure", "red", "error"), "fail"),
     **dict.fromkeys(("empty_run", "empty"), "empty"),
 }
+_SETTING_UP = ("cd", "export")
 # After these, a line of success proves nothing: the run did not get to its end.
 _CUT_SHORT = ("a time-out", "a signal")
 
@@ -41,11 +42,11 @@ def reread(moment: Moment, gate: Gate, reading: Reading, step: Step, run: Run, c
 
 
 def _status_is_its_own(reading: Reading, step: Step, exit_code: int | None) -> bool:
-    is_last = not any(later.argv and not later.front for later in reading.steps[step.index + 1 :])
-    if not reading.plan:
-        return is_last
-    fate = FAILED if exit_code else PASSED
-    return is_last and not step.front and fate in reading.fates(step, reading.evidence(exit_code))
+    typed = [other for other in reading.steps if other.argv and not other.front and other.program not in _SETTING_UP]
+    if typed == [step]:
+        return not step.mask and not step.background
+    fates = reading.fates(step, reading.evidence(exit_code))
+    return typed[-1:] == [step] and fates == {FAILED if exit_code else PASSED}
 
 
 def _read_lines(gate: Gate, reading: Reading, step: Step, run: Run, call: Call, deadline: float) -> None:

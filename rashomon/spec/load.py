@@ -29,6 +29,14 @@ LIMIT = 256 << 10
 ABSENT, UNREADABLE, UNTRUSTED, TRUSTED = "absent", "unreadable", "untrusted", "trusted"
 # In a session's memory once one of its calls has written into the store.
 STORE_TOUCHED = "store_touched"
+# The commands at which a rule's `at` asks for evidence.
+OCCASIONS = {
+    "commit": [{"argv": ["git", "commit"]}],
+    "push": [{"argv": ["git", "push"]}],
+    "pr": [{"argv": ["gh", "pr", "create"]}, {"argv": ["glab", "mr", "create"]}],
+}
+_MATCHERS = {"command", "then", "after", "before"}
+_UNQUOTED = dict.fromkeys(map(ord, "'\"\\"))
 
 
 class Spec:
@@ -86,6 +94,19 @@ class Spec:
             gateruns.mark(moment, self, reading, check, run, call)
 
         moment.witness.mark_run = mark if self.gates else None
+
+    def may_concern(self, command: str) -> bool:
+        """A quick test that lets ordinary lines through unread: a rule's first two words must stand in the line."""
+        command = command.translate(_UNQUOTED)
+        for rule in self.rules:
+            matchers = [rule[name] for name in rule.keys() & _MATCHERS]
+            for occasion in rule.get("at", ()):
+                matchers += OCCASIONS.get(occasion, ())
+            for matcher in matchers:
+                argv = matcher["argv"]
+                if argv[0].rpartition("/")[2] in command and (len(argv) < 2 or argv[1] in command):
+                    return True
+        return False
 
     def own(self, path: str) -> str | None:
         """A path from the work tree's root, as the spec's globs see it; None when it lies outside the spec's folder."""

@@ -18,7 +18,7 @@ def candidates(moment: Moment) -> list[Candidate]:
     if not spec.rules:
         return []
     deeds = Deeds(moment, spec)
-    if any(_needs_the_disk(deeds, rule) for rule in spec.rules):
+    if not (deeds.call and deeds.call.path) and any(_needs_the_disk(deeds, rule) for rule in spec.rules):
         from rashomon.recorder.changes import look_around
 
         look_around(moment.witness, moment.event)
@@ -27,7 +27,8 @@ def candidates(moment: Moment) -> list[Candidate]:
     protecting = [rule for rule in spec.rules if rule["kind"] == "protect_path"] if found else []
     seen = [(rule, write) for rule in protecting for write in found if foresee.protects(rule, write)]
     tried = _tried(deeds) if deeds.call and deeds.call.ended == model.FAILED and not broken else []
-    if any(rule["kind"] == "order" for rule in spec.rules) and (deeds.steps or deeds.writes or moment.witness.changes):
+    remembered = any(key.startswith("after:") for key in moment.witness.state.memory)
+    if any(rule["kind"] == "order" for rule in spec.rules) and (remembered or _may_prepare(deeds)):
         _follow_order(deeds)
     if not (broken or seen or tried):
         return []
@@ -46,6 +47,14 @@ def _needs_the_disk(deeds: Deeds, rule: Rule) -> bool:
     if rule["kind"] == "order" and ("invalidated_by" in rule or "after_gate" in rule):
         return bool(deeds.running(rule.get("then" if deeds.before else "after")))
     return False
+
+
+def _may_prepare(deeds: Deeds) -> bool:
+    """Whether the call can be the earlier step of an `order` rule."""
+    if deeds.before or not deeds.call:
+        return "runs" in (deeds.moment.record or {})
+    is_script = any(step.front for step in deeds.steps)
+    return is_script or "runs" in (deeds.moment.record or {}) or deeds.spec.may_concern(deeds.call.command)
 
 
 def _tried(deeds: Deeds) -> list[tuple[Rule, str]]:

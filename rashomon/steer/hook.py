@@ -62,9 +62,21 @@ def _breaches(moment: Moment) -> list[Candidate]:
     # Before a call, rules only need a look at the disk, and only for a shell line.
     if (event.kind == model.CALL and not (event.call and event.call.command)) or not find.in_session(moment):
         return []
+    if event.call and event.call.command and not _may_break_a_rule(moment, event.call.command):
+        return []
     from rashomon.steer import breaches
 
     return breaches.candidates(moment)
+
+
+def _may_break_a_rule(moment: Moment, command: str) -> bool:
+    from rashomon.spec import load
+
+    witness = moment.witness
+    has_written = moment.event.kind != model.CALL and witness.declared.get("writes")
+    # A script can run the step that an `order` rule puts first.
+    runs_a_script = witness.reading and any(step.front for step in witness.reading.steps)
+    return bool(has_written or witness.changes or runs_a_script) or load.for_moment(moment).may_concern(command)
 
 
 def _after_call(moment: Moment) -> list[Candidate]:

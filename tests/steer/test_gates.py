@@ -95,6 +95,8 @@ def test_a_gate_is_required_only_for_the_files_that_it_applies_to(machine):
         ("./smoke; cat old.log", "ALL GOOD", 0, "hidden"),
         ("./smoke || exit 3", "", 3, "fail"),
         ("./prepare && ./smoke", "", 3, "hidden"),
+        ("cd . && ./smoke", "", 3, "pass"),
+        ("./prepare; ./smoke", "", 3, "pass"),
     ],
 )
 def test_a_gate_says_how_to_read_its_run(machine, command, output, exit, outcome):
