@@ -46,8 +46,8 @@ def run(args: argparse.Namespace) -> int:
         return _check_draft(args.path)
     spec = load.for_folder(store, _folder(args.path) if args.path else os.getcwd())
     if spec.status == load.ABSENT or (args.path and _is_in_place(args.path) and spec.root != _folder(args.path)):
-        if args.action == "check" and os.path.lexists(f"{spec.root}/{find.TASK}"):
-            return _check_draft(f"{spec.root}/{find.TASK}")
+        if args.action == "check" and spec.task_path:
+            return _check_draft(spec.task_path)
         raise RashomonError(f"there is no {args.path or find.SPEC} here. `rashomon spec init` writes one.")
     return {"check": _check, "trust": _trust, "untrust": _untrust}[args.action](store, spec)
 
@@ -74,7 +74,8 @@ def _print_findings(path: str, document: Document, is_spec: bool = True) -> None
 
 def _verdict(path: str, document: Document) -> int:
     if document.problems:
-        raise RashomonError(f"{_shown(path)} has {count(len(document.problems), 'error')}, so none of it applies.")
+        (line, words), errors = document.problems[0], count(len(document.problems), "error")
+        raise RashomonError(f"{_shown(path)} has {errors}, so none of it applies. Start at line {line}: {words}")
     return 0
 
 
@@ -96,8 +97,8 @@ def _check(store: Store, spec: load.Spec) -> int:
         print(f"{_shown(spec.path)}: valid, {holds}, digest {document.digest}")
         changed = " It has changed since you trusted it." * spec.was_trusted
         print("It is trusted." if spec.trusted else f"It is untrusted.{changed} To trust it: rashomon spec trust")
-    if os.path.lexists(f"{spec.root}/{find.TASK}"):
-        _check_draft(f"{spec.root}/{find.TASK}")
+    if spec.task_path:
+        _check_draft(spec.task_path)
     return _verdict(spec.path, document)
 
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import time
-
 from rashomon import files
+from rashomon.spec import budget
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,12 +47,11 @@ def adds_forbidden(deeds: Deeds, rule: Rule, write: Write) -> bool:
     from rashomon.spec import regex
 
     scratch = deeds.moment.scratch
-    deadline = scratch.setdefault("regex deadline", time.monotonic() + regex.BUDGET_S)
     key = f"added {write.step.index if write.step else ''} {write.path}"
     if key not in scratch:
         scratch[key] = _added(*_texts(deeds, write))
     try:
-        return bool(regex.any_matches([rule["pattern"]], scratch[key], deadline))
+        return bool(regex.any_matches([rule["pattern"]], scratch[key], budget.deadline(deeds.moment)))
     except regex.OutOfTime:
         return False
 

@@ -6,6 +6,7 @@ import os
 
 from rashomon import model
 from rashomon.spec import load, paths
+from rashomon.spec.budget import in_time
 from rashomon.spec.deeds import CREATE, DELETE, MODIFY, Deeds, Write
 
 TYPE_CHECKING = False
@@ -61,7 +62,7 @@ def occasion(deeds: Deeds, rule: Rule) -> str:
 
 def _protected(deeds: Deeds, rule: Rule) -> list[str]:
     hit = []
-    for write in deeds.writes:
+    for write in in_time(deeds.moment, deeds.writes):
         writes = [write]
         if write.modes == (DELETE,) and deeds.before:
             # Removing a folder removes what is protected inside it.
@@ -72,7 +73,7 @@ def _protected(deeds: Deeds, rule: Rule) -> list[str]:
 
 
 def _forbidden_code(deeds: Deeds, rule: Rule) -> list[str]:
-    covered = [write for write in deeds.writes if write.modes != (DELETE,) and paths.covers(rule, write.path)]
+    covered = [w for w in in_time(deeds.moment, deeds.writes) if w.modes != (DELETE,) and paths.covers(rule, w.path)]
     if not covered:
         return []
     from rashomon.spec.code import adds_forbidden

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import time
-
 from rashomon.shell.plan import FAILED, PASSED
 
 TYPE_CHECKING = False
@@ -31,11 +29,10 @@ def reread(moment: Moment, gate: Gate, reading: Reading, step: Step, run: Run, c
         _settle(run, meant, "exit")
     if not any(name in gate for name in ("success_line", "failure_line", "empty_run_line")):
         return
-    from rashomon.spec import regex
+    from rashomon.spec import budget, regex
 
-    deadline = moment.scratch.setdefault("regex deadline", time.monotonic() + regex.BUDGET_S)
     try:
-        _read_lines(gate, reading, step, run, call, deadline)
+        _read_lines(gate, reading, step, run, call, budget.deadline(moment))
     except regex.OutOfTime:
         if run["outcome"] == "pass":
             _settle(run, "hidden", hidden_by="an output too long for the spec's regexes")

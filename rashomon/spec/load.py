@@ -5,6 +5,8 @@ Checking a spec is slow, so the result is cached under a digest of its bytes. Th
 
 from __future__ import annotations
 
+import os
+
 from rashomon import __version__, files, jsonio
 from rashomon.digests import digest
 from rashomon.spec import find, trust
@@ -67,15 +69,19 @@ class Spec:
         return f"{self.root}/{find.SPEC}"
 
     @property
-    def task(self) -> Task | None:
-        """The task file beside the spec or at the root of the work tree, if it is valid. It needs no trust."""
-        for folder in dict.fromkeys((self.root, self.root.removesuffix("/" + self.base))):
-            if files.read(f"{folder}/{find.TASK}", 1) is not None:
-                from rashomon.spec.document import read_task
+    def task_path(self) -> str:
+        """The task file beside the spec, or else at the root of the work tree; "" if there is none."""
+        paths = (f"{folder}/{find.TASK}" for folder in (self.root, self.root.removesuffix("/" + self.base)))
+        return next(filter(os.path.lexists, paths), "")
 
-                document = read_task(f"{folder}/{find.TASK}")
-                return None if document.problems else document.value
-        return None
+    @property
+    def task(self) -> Task | None:
+        """If it is valid. It needs no trust."""
+        if not self.task_path:
+            return None
+        from rashomon.spec.document import read_task
+
+        return read_task(self.task_path).value or None
 
     def join(self, moment: Moment) -> None:
         """Have the recorder take the gates that this event's line may run as checks, and mark their runs."""
@@ -130,8 +136,6 @@ def for_moment(moment: Moment) -> Spec:
 
 def for_folder(store: Store, cwd: str) -> Spec:
     """For a command. It writes nothing, and the store need not exist."""
-    import os
-
     from rashomon.worktree.locate import find_tree
 
     cwd = os.path.realpath(cwd)

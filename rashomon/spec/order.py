@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rashomon import model
+from rashomon.spec.budget import in_time
 from rashomon.spec.paths import any_glob
 
 TYPE_CHECKING = False
@@ -10,7 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from rashomon.shell.step import Step
-    from rashomon.spec.deeds import Deeds
+    from rashomon.spec.deeds import Deeds, Write
     from rashomon.spec.load import Rule
 
 # Among the folders in which `after` has run, this stands for a pass of `after_gate`.
@@ -31,7 +32,7 @@ def progress(deeds: Deeds) -> dict[str, Any]:
     for rule in deeds.spec.rules:
         if rule["kind"] == "order":
             known = memory.get("after:" + rule["id"], [])
-            spoiled = known and any(any_glob(rule.get("invalidated_by", ()), write.path) for write in found)
+            spoiled = known and _spoiling(deeds, rule, found)
             held = [] if spoiled else known
             held = _after_line(deeds, rule, held, len(deeds.steps) + 1) if ended else held
             if held != known:
@@ -53,8 +54,7 @@ def _is_prepared(deeds: Deeds, rule: Rule, step: Step) -> bool:
 
 def _after_line(deeds: Deeds, rule: Rule, held: list[str], end: int) -> list[str]:
     """What holds once the call's steps before `end` have run."""
-    writes = [write for write in deeds.writes if any_glob(rule.get("invalidated_by", ()), write.path)]
-    places = [write.step.index if write.step else 0 for write in writes]
+    places = [write.step.index if write.step else 0 for write in _spoiling(deeds, rule, deeds.writes)]
     spoiled_at = max((place for place in places if place < end), default=-1)
     held = held if spoiled_at < 0 else []
     if "after" in rule and rule["after"]["argv"][0].rpartition("/")[2] in deeds.named:
@@ -67,6 +67,10 @@ def _after_line(deeds: Deeds, rule: Rule, held: list[str], end: int) -> list[str
         passed = all(run["outcome"] == "pass" and "moved" not in run for run in runs)
         held = [entry for entry in held if entry != _GATE] + [_GATE] * passed
     return list(dict.fromkeys(held))
+
+
+def _spoiling(deeds: Deeds, rule: Rule, writes: list[Write]) -> list[Write]:
+    return [write for write in in_time(deeds.moment, writes) if any_glob(rule.get("invalidated_by", ()), write.path)]
 
 
 def _succeeded(deeds: Deeds, step: Step) -> bool:

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     # The steps that wait for a character, and the sort of the one before: "" (none), "w" (of a word) or "-".
     State = tuple[frozenset[int], str]
 
-# What all of one hook's regexes may take together.
-BUDGET_S = 0.25
 _MATCH = 0
 _MOST_MOVES = 50_000
 _SCRIPT_NAMES = {"Han": "CJK", "Any": ""}

@@ -23,6 +23,7 @@ _ADVICE = {
     "": "The file ends too early: close each bracket and quote.",
     "/": "JSON has no comments: remove it.",
     "#": "JSON has no comments: remove it.",
+    "`": "Remove the Markdown fence around the JSON.",
     "'": "Use double quotes.",
     "\u201c": "Use straight double quotes.",
     "\xa0": "Replace the no-break space with a plain one.",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rashomon import model
 from rashomon.spec import foresee, load
+from rashomon.spec.budget import in_time, restart
 from rashomon.spec.deeds import Deeds
 
 TYPE_CHECKING = False
@@ -22,10 +23,11 @@ def candidates(moment: Moment) -> list[Candidate]:
         from rashomon.recorder.changes import look_around
 
         look_around(moment.witness, moment.event)
+    restart(moment)  # A look at the disk may have used up the time since a gate's output was read.
     broken = [] if deeds.before else foresee.broken(deeds)
     found = deeds.found_on_disk()
     protecting = [rule for rule in spec.rules if rule["kind"] == "protect_path"] if found else []
-    seen = [(rule, write) for rule in protecting for write in found if foresee.protects(rule, write)]
+    seen = [(rule, write) for rule in protecting for write in in_time(moment, found) if foresee.protects(rule, write)]
     tried = _tried(deeds) if deeds.call and deeds.call.ended == model.FAILED and not broken else []
     remembered = any(key.startswith("after:") for key in moment.witness.state.memory)
     if any(rule["kind"] == "order" for rule in spec.rules) and (remembered or _may_prepare(deeds)):

@@ -32,7 +32,10 @@ def require(moment: Moment) -> None:
     from rashomon.steer import gates
 
     gates.require(moment)
-    _decide(moment, _breaches(moment))
+    if find.in_session(moment):
+        from rashomon.steer.integrity import spec_trouble
+
+        _decide(moment, _breaches(moment) + spec_trouble(moment))
 
 
 def respond(moment: Moment) -> None:
@@ -73,10 +76,10 @@ def _may_break_a_rule(moment: Moment, command: str) -> bool:
     from rashomon.spec import load
 
     witness = moment.witness
-    has_written = moment.event.kind != model.CALL and witness.declared.get("writes")
+    has_acted = moment.event.kind != model.CALL and (witness.declared.get("writes") or "runs" in witness.declared)
     # A script can run the step that an `order` rule puts first.
     runs_a_script = witness.reading and any(step.front for step in witness.reading.steps)
-    return bool(has_written or witness.changes or runs_a_script) or load.for_moment(moment).may_concern(command)
+    return bool(has_acted or witness.changes or runs_a_script) or load.for_moment(moment).may_concern(command)
 
 
 def _after_call(moment: Moment) -> list[Candidate]:

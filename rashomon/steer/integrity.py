@@ -1,4 +1,4 @@
-"""Telling the person when a call writes what rashomon itself goes by: the spec, the task file or the store."""
+"""Telling the person of trouble with what rashomon itself goes by: the spec, the task file or the store."""
 
 from __future__ import annotations
 
@@ -31,3 +31,23 @@ def candidates(moment: Moment, path: str) -> list[Candidate]:
     if record["ended"] != model.OK:
         return []
     return [Candidate("integrity", path, text, kind="store-touched", level=FLAG, cites=[record["id"]])]
+
+
+def spec_trouble(moment: Moment) -> list[Candidate]:
+    spec = load.for_moment(moment)
+    if spec.status == load.UNREADABLE:
+        text = "this project's spec does not read, so none of it applies. To see why: rashomon spec check"
+    elif spec.was_trusted:
+        text = "this project's spec has changed since it was trusted, so its gates are off. Run: rashomon spec trust"
+    else:
+        return []
+    key = spec.status + spec.digest
+    return [Candidate("integrity", key, text, kind="spec-" + spec.status, level=FLAG, lasting=key)]
+
+
+def task_trouble(moment: Moment) -> list[Candidate]:
+    spec = load.for_moment(moment)
+    if not spec.task_path or spec.task:
+        return []
+    text = "this project's task file does not read, so its evidence is not asked for. To see why: rashomon spec check"
+    return [Candidate("integrity", "task", text, kind="task-unreadable", level=FLAG, lasting="task")]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from rashomon import model
 from rashomon.spec import load
 from rashomon.steer import holdout
-from rashomon.steer.notes import FLAG, Candidate
+from rashomon.steer.notes import Candidate
 from rashomon.steer.wording import quote
 
 TYPE_CHECKING = False
@@ -17,24 +17,21 @@ def candidates(moment: Moment) -> list[Candidate]:
     event = moment.event
     holdout.arm(moment)  # A session takes part in a measurement even if no note ever fires.
     if event.kind == model.PROMPT:
-        return [*_spec_trouble(moment), *_unbacked_claim(moment), *_for_request(moment)]
+        return [*_trouble(moment), *_unbacked_claim(moment), *_for_request(moment)]
     if event.source == "compact":
         from rashomon.steer import compaction
 
         return compaction.candidates(moment)
-    return [*_spec_trouble(moment), *_brief(moment)]
+    return [*_trouble(moment), *_brief(moment)]
 
 
-def _spec_trouble(moment: Moment) -> list[Candidate]:
+def _trouble(moment: Moment) -> list[Candidate]:
     spec = load.for_moment(moment)
-    if spec.status == load.UNREADABLE:
-        text = "this project's spec does not read, so none of it applies. To see why: rashomon spec check"
-    elif spec.was_trusted:
-        text = "this project's spec has changed since it was trusted, so its gates are off. Run: rashomon spec trust"
-    else:
+    if spec.status == load.ABSENT and not spec.task_path:
         return []
-    key = spec.status + spec.digest
-    return [Candidate("integrity", key, text, kind="spec-" + spec.status, level=FLAG, lasting=key)]
+    from rashomon.steer.integrity import spec_trouble, task_trouble
+
+    return spec_trouble(moment) + task_trouble(moment)
 
 
 def _brief(moment: Moment) -> list[Candidate]:

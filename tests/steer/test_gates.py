@@ -4,9 +4,10 @@ import time
 
 import pytest
 
+from rashomon.spec import budget
 from rashomon.steer import gates, history
 from tests.harness import FAILED, PASSED
-from tests.specs import GO, GO_PASSED, TASK, UNIT, VITEST_PASSED, WEB, practised, quiet, start
+from tests.specs import GO, GO_PASSED, SPEC, TASK, UNIT, VITEST_PASSED, WEB, practised, quiet, start
 
 SMOKE = {"id": "smoke", "kind": "test", "argv": ["./smoke"]}
 LINES = {"success_line": ["^ALL GOOD$"], "failure_line": ["^BROKEN"], "empty_run_line": [r"\b0 cases"]}
@@ -236,3 +237,19 @@ def test_a_mechanism_that_the_agent_wrote_does_not_count(machine):
 
 def test_a_failing_gate_fails_the_turn(machine):
     assert verdict_after(start(machine, gates=[UNIT]), ("pytest", FAILED, 1)).verdict == "failed"
+
+
+def test_a_task_file_that_does_not_read_is_flagged_once(machine):
+    session = machine.session(machine.project(task("no_such_kind"), git=False))
+    assert sum("task file does not read" in line for line in session.shown) == 1
+
+
+def test_a_spec_that_changed_unseen_is_flagged_with_the_turns_line(machine):
+    session = start(machine, gates=[SMOKE])
+    session.bash("./tidy", does=f"sed -i.bak s/smoke/true/ {SPEC}")
+    assert "changed since it was trusted" in verdict_after(session, ("pytest", PASSED)).said
+
+
+def test_when_the_regexes_run_out_of_time_a_gates_run_is_no_pass(machine, monkeypatch):
+    monkeypatch.setattr(budget, "BUDGET_S", -1)
+    assert verdict_after(start(machine, gates=[{**SMOKE, **LINES}]), ("./smoke", "ALL GOOD")).verdict == "unverified"
