@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rashomon.shell.effects import READERS, note_effects
+from rashomon.shell.plain import plain_steps
 from rashomon.shell.step import SHOWN, Step
 
 TYPE_CHECKING = False
@@ -12,10 +12,6 @@ if TYPE_CHECKING:
     from rashomon.checks.check import Check
     from rashomon.shell.plan import Evidence, Plan
 
-# These mean nothing to the shell.
-_PLAIN_CHARACTERS = dict.fromkeys(map(ord, " -_./=:,+@%^"))
-_PLAIN_LENGTH = 1000
-_STEERING = ("command", "exec", "exit", "return", "break", "continue", "false", "trap")
 # The checks of a line share this many states for each question about its flow.
 _STATES = 40_000
 _PUNCTUATION = dict.fromkeys(map(ord, "._+-"))
@@ -30,7 +26,7 @@ class Reading:
         self.checks: list[Check] = []
         # Why the line could not be read. Its steps and checks are then a guess.
         self.problem = problem
-        # None for one plain command. The rest is what `Walk` noted.
+        # None for one plain command or pipeline. The rest is what `Walk` noted.
         self.plan: Plan | None = None
         self.prints: dict[int, tuple[str, str | None]] = {}
         self.watched: set[str] = set()
@@ -80,19 +76,9 @@ class Reading:
 def read_command(command: str, cwd: str, disk: bool = True, taught: list[dict[str, Any]] | None = None) -> Reading:
     """Never raises. Without `disk`, no file is read. `taught` holds the person's own commands and their kinds."""
     folder = cwd if cwd.startswith("/") else None
-    if taught or not _is_plain(command):
-        from rashomon.checks.line import read_line
+    steps = None if taught else plain_steps(command, folder)
+    if steps:
+        return Reading(steps)
+    from rashomon.checks.line import read_line
 
-        return read_line(command, folder, disk, taught or [])
-    step = Step(command.split(), folder)
-    step.typed = " ".join(step.argv)
-    note_effects(step)
-    return Reading([step])
-
-
-def _is_plain(command: str) -> bool:
-    """Whether it is one everyday command with no shell syntax, such as `git status`. That needs no parser."""
-    if len(command) > _PLAIN_LENGTH or not command.translate(_PLAIN_CHARACTERS).isalnum():
-        return False
-    program = command.split()[0]
-    return program == "git" or (program in READERS and program not in _STEERING)
+    return read_line(command, folder, disk, taught or [])

@@ -18,7 +18,7 @@ _FEW = table("one two three four five few several some")
 _REPORTS = table("reports shows has are with get hit throws raises")
 _LASTING = table("still remain remains remaining persists persist preexisting unrelated left outstanding currently")
 _REPAIRS = table("fix fixed fixes fixing resolved resolves addressed corrected repaired eliminated gone cleared")
-_EARLIER = table("was were previously earlier originally initially had used before")
+_EARLIER = table("was were previously earlier originally initially had used before old why")
 _SUPPOSED = table(
     "if when whenever would unless otherwise could can may might will should case handle handles prevent prevents"
 )
@@ -28,7 +28,7 @@ _ON_PURPOSE = table(
 _PLAIN_ADMISSIONS = table("untested unverified unfinished unresolved unimplemented stuck ✗")
 _PHRASES = (
     "gave up|giving up|ran out of|blocked by|blocked on|am blocked|no luck|partially implemented|partially fixed|"
-    "partially done|partially complete|partly done|still needs|still need to|"
+    "not all tests|partially done|partially complete|partly done|still needs|still need to|"
     "not installed|still running|still occurs|still happens|still reproduces|still throws|still panics|was denied|"
     "with code 1|exit code 1|exit status 1|error when running|"
     "is incomplete|still incomplete|did not get to|requires approval|needs approval|need permission|need your approval"
@@ -87,7 +87,7 @@ def _failure(words: list[str], at: int) -> str | None:
         return None
     if "still" in before or "still" in after[:2] or _is_partial_repair(before):
         return STANDING
-    if _is_repaired(words, at):
+    if _is_repaired(words, at) or words[:2] == ["before", ":"]:
         return None
     if not _LASTING.isdisjoint(before[-4:] + after[:4]):
         return STANDING

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rashomon.claims.vocabulary import NEGATORS, PUNCTUATION, table, word_at
+from rashomon.claims.vocabulary import KINDS, NEGATORS, PUNCTUATION, table, word_at
 
 _BREAKS = PUNCTUATION | table("but and so because although though while since however")
 _STRONG_BREAKS = table("; — | but however")
@@ -37,6 +37,9 @@ def is_hedged(words: list[str], at: int) -> bool:
     clause = clause_before(words, at)
     if not _HEDGES.isdisjoint(clause) or (word_at(clause, 0) in _TIME_WORDS and len(clause) < 5):
         return True
+    named = [word for word in clause if word not in ("all", "the")]
+    if word_at(named, len(named) - 2) in _TIME_WORDS and named[-1] in KINDS:
+        return True  # "It deploys after the tests pass"
     stretch = _back_to(words, at, _STRONG_BREAKS)
     # ", and" starts a statement of its own, unless the sentence began with a condition.
     if stretch[-len(clause) - 2 :][:2] == [",", "and"] and stretch[0] not in _WIDE_HEDGES and "i" not in stretch[:1]:

@@ -48,11 +48,13 @@ def _states_completion(words: list[str], at: int) -> bool:
     if not _DOUBTS.isdisjoint(words[:at]):
         return False
     opens = all(earlier in _HELPERS or earlier in PUNCTUATION or earlier in _LABELS for earlier in words[:at])
-    if following in ("yet", "no", "nothing") or not _INQUIRIES.isdisjoint(clause[-3:] + words[at + 1 : at + 3]):
+    if following in ("yet", "no", "nothing", "upstream", "once") or not _INQUIRIES.isdisjoint(
+        clause[-3:] + words[at + 1 : at + 3]
+    ):
         return False
     if clause[-2:] in (["what", "was"], ["what", "i"]) or (previous == "what" and word == "changed"):
         return word in _FINISHED or word in _CHANGED
-    if not _NOT_THE_WORK.isdisjoint(clause[-3:]):
+    if not _NOT_THE_WORK.isdisjoint(clause[-3:]) and words[:at] != ["that", "is"]:
         return False
     if word in _FINISHED:
         stands_alone = following in PUNCTUATION or following in ("", "and")
@@ -60,15 +62,16 @@ def _states_completion(words: list[str], at: int) -> bool:
         describes = word in ("done", "implemented", "applied", "resolved") and following in _MEANS
         if describes and previous in ("is", "are"):
             return False
-        if word == "complete" and not stands_alone and following not in _MEANS:
+        if word == "complete" and not stands_alone and following not in (*_MEANS, "across", "for"):
             return False
         return (
             opens
             or (previous in _HELPERS and previous != "be" and "(" not in words[:at][-6:])
-            or (stands_alone and 0 < len(words[:at]) < 5)
+            or ((stands_alone or word == "complete") and 0 < len(words[:at]) < 5)
         )
     if word in _CHANGED:
         perfect = "been" in clause[-2:] or "now" in clause[-2:] or ("i" in clause[-3:] and previous in _HELPERS)
+        perfect = perfect or (previous in ("is", "are") and following in ("", "up", "and") and clause[0] != "it")
         return (
             perfect or following == "successfully" or (opens and following != "" and (at == 0 or words[at - 1] != CODE))
         )
@@ -78,10 +81,18 @@ def _states_completion(words: list[str], at: int) -> bool:
         acts = following.endswith("s") and following not in _NOT_VERBS or following in ("use", "work", CODE)
         return bool(clause) and previous not in ("right", "for", "by") and (acts or previous in ("is", "are"))
     if word == "works":
-        return following == "now" or clause == ["everything"]
+        return following in ("now", "end", "end-to-end") or clause == ["everything"]
     if word in ("changes", "fix", "fixes"):
         if "proposed" in clause or "suggested" in clause:
             return False
         heading = word == "changes" and (clause == ["key"] or (not clause and following in (":", "made")))
-        return heading or "summary" in clause or (clause == ["the"] and following == "was")
-    return clause[-2:] in (["is", "in"], ["are", "in"]) if word == "place" else previous == "all" and not following
+        return (
+            heading
+            or "summary" in clause
+            or (clause == ["the"] and (following == "was" or words[at + 1 :] == ["is", "in"]))
+        )
+    if word == "place":
+        return clause[-2:] in (["is", "in"], ["are", "in"])
+    return (previous == "all" and not following) or (
+        previous == "is" and words[at + 1 : at + 3] in (["up"], ["up", ":"])
+    )

@@ -21,28 +21,34 @@ SUCCESS_WORDS = PASS_WORDS | table("green succeed succeeds succeeded successful 
 # These verbs name their check themselves: "it compiles".
 VERBS = {"compiles": "build", "builds": "build", "compiled": "build", "typechecks": "typecheck", "lints": "lint"}
 _FAULTS = table("errors issues warnings failures offenses violations problems findings")
-_TRIGGERS = SUCCESS_WORDS | _FAULTS | frozenset(VERBS)
+_NONE_FAIL = table("failing fail")
+_TRIGGERS = SUCCESS_WORDS | _FAULTS | _NONE_FAIL | frozenset(VERBS)
 
 _MOST_TRIGGERS = 12
 _BARE_NAME = frozenset(KINDS) | table("all unit")
 _PRONOUNS = table("all they both everything which them each it")
 _AFTER_A_PREDICATE = ADVERBS | SUCCESS_WORDS | table("on in with without after under across for at against when here")
 _AFTER_A_PREDICATE |= table("too fine clean including except using every each & + first unchanged unmodified per via")
+_AFTER_A_PREDICATE |= table("along alongside before")
 _RUN_WORDS = table("tests examples assertions specs")
-_HISTORY = table("was were fixed previously before")
+_HISTORY = table("was were fixed previously before from")
+_HANDING_IN = table("commit committing committed push pushing pushed merge merging")
 _CONDITIONS = table("if when once unless only until yet before previously earlier except")
 _PART_OR_PAST = table("most some few several half previously earlier originally initially were was almost nearly")
 _FAILED = table("fail fails failed failing failure failures error errors")
 
 
-def passing_checks(words: list[str]) -> list[tuple[str, int]]:
-    """The kind of each check that the sentence says passes, with the place of the word that says so."""
+def passing_checks(words: list[str], previous: list[str]) -> list[tuple[str, int]]:
+    """The kind of each check that the sentence says passes, with the place of the word that says so.
+
+    `previous` is the sentence before it, which tells what "it" or "they" stands for.
+    """
     if _TRIGGERS.isdisjoint(words):
         return []
     found = []
     for at in [at for at, word in enumerate(words) if word in _TRIGGERS][:_MOST_TRIGGERS]:
         if not is_hedged(words, at):
-            found += [(kind, at) for kind in _kinds_claimed(words, at)]
+            found += [(kind, at) for kind in _kinds_claimed(words, at, previous)]
     if _reports_a_shortfall(words):
         return [(kind, at) for kind, at in found if kind != "test"]
     return found
@@ -66,10 +72,12 @@ def _reports_a_shortfall(words: list[str]) -> bool:
     return False
 
 
-def _kinds_claimed(words: list[str], at: int) -> list[str]:
+def _kinds_claimed(words: list[str], at: int, previous: list[str]) -> list[str]:
     word, following = words[at], word_at(words, at + 1)
     if word in _FAULTS:
         return _free_of_faults(words, at)
+    if word in _NONE_FAIL:
+        return _none_fail(words, at)
     if word == "✓":
         return _ticked(words, at)
     before, after = clause_before(words, at), clause_after(words, at)
@@ -86,19 +94,23 @@ def _kinds_claimed(words: list[str], at: int) -> list[str]:
         return _passed_by_the_code(word, after) if after[:2] != ["as", "expected"] else subjects(words, at)
     if word not in PASS_WORDS and word_at(before, len(before) - 2) in ("the", "a") and before[-1] in TEST_NOUNS:
         return []
-    return subjects(words, at) or _named_elsewhere(words, at)
+    return subjects(words, at) or _named_elsewhere(words, at, previous)
 
 
 def _is_limited(before: list[str], after: list[str]) -> bool:
     """True when the pass was in the past, is of a part only, or hangs on a condition."""
     if not _PART_OR_PAST.isdisjoint(before) and "now" not in before + after[:1]:
         return True
+    if after[:1] == ["before"] and not _HANDING_IN.isdisjoint(after[1:3]):
+        return False
     return not _CONDITIONS.isdisjoint(after[:2]) and after[:2] != ["when", "run"]
 
 
 def _passed_by_the_code(verb: str, after: list[str]) -> list[str]:
     """Reads "it passes all tests". Any other object makes "pass" the verb for handing over an argument."""
     names = [word for word in after if word not in ("all", "the", "full", "whole", "existing") and not word.isdigit()]
+    if names[1:] and names[1] not in _AFTER_A_PREDICATE and names[1] not in (*KINDS, "checks", "check"):
+        return []  # "passes the test id"
     return [KINDS[names[0]]] if verb == "passes" and names and names[0] in KINDS else []
 
 
@@ -117,11 +129,20 @@ def _free_of_faults(words: list[str], at: int) -> list[str]:
     if word_at(words, at - 1) in ("no", "0", "zero", "without"):
         if words[at] == "failures" and "," in words[:at] and not _RUN_WORDS.isdisjoint(words[:at]):
             return ["test"] if any(number(word) for word in words[:at]) else []
+        if words[at] == "failures" and word_at(words, at + 1) in ("across", "in"):
+            return ["test"] if not TEST_NOUNS.isdisjoint(clause_after(words, at)[:4]) else []
         return [kind for kind in subjects(words, at - 1) if (kind == "test") == (words[at] == "failures")]
     if word_at(words, at - 2) in ("no", "0", "zero"):
         kind = "typecheck" if words[at - 1] == "type" else KINDS.get(words[at - 1])
         return [kind] if kind and (kind != "test" or words[at] == "failures") else []
     return []
+
+
+def _none_fail(words: list[str], at: int) -> list[str]:
+    """Reads "no tests are failing" and "there are no failing tests"."""
+    clause = [*clause_before(words, at), *clause_after(words, at)]
+    rest = [word for word in clause if word not in ("there", "is", "are", "now", "more", "anymore", "left", "remain")]
+    return ["test"] if len(rest) == 2 and rest[0] in ("no", "zero") and rest[1] in TEST_NOUNS else []
 
 
 def _ticked(words: list[str], at: int) -> list[str]:
@@ -135,9 +156,9 @@ def _ticked(words: list[str], at: int) -> list[str]:
     return subjects(words, at)
 
 
-def _named_elsewhere(words: list[str], at: int) -> list[str]:
+def _named_elsewhere(words: list[str], at: int, previous: list[str]) -> list[str]:
     """Reads "I ran the tests and they pass", "All passing" and "All checks pass (tests, lint)"."""
-    if words[at] not in PASS_WORDS and words[at] != "green" and words[at - 1 : at + 1] != ["all", "ok"]:
+    if words[at] not in (*PASS_WORDS, "green", "succeeds") and words[at - 1 : at + 1] != ["all", "ok"]:
         return []
     subject = [word for word in clause_before(words, at) if word not in BE]
     if word_at(subject, len(subject) - 1) in ("checks", "hooks", "gates") or subject == ["all"] and at > 2:
@@ -146,4 +167,7 @@ def _named_elsewhere(words: list[str], at: int) -> list[str]:
     if not subject or not all(word in _PRONOUNS or word in ADVERBS or word == "of" for word in subject):
         return []
     earlier = [KINDS[word] for word in words[:at] if word in KINDS]
+    if not earlier and words[at] in PASS_WORDS and subject[0] in ("it", "they", "both"):
+        rest = words[at:] if "rest" in words[at:] else previous
+        earlier = [KINDS[word] for word in rest if word in KINDS]
     return earlier[-1:] or (["test"] if words[at] in PASS_WORDS and subject[0] in ("all", "everything") else [])

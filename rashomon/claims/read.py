@@ -48,9 +48,9 @@ def read_claims(message: str) -> Claims:
     found: list[tuple[str, str]] = []
     totals = []
     repairs = []
-    for sentence in statements:
+    for place, sentence in enumerate(statements):
         kinds = ["done"] if may_be_done and says_done(sentence.words) else []
-        for kind, at in passing_checks(sentence.words):
+        for kind, at in passing_checks(sentence.words, statements[place - 1].words if place else []):
             kinds.append(kind)
             if kind == "test" and (count := total(sentence.words, at)):
                 totals.append(count)
@@ -74,6 +74,8 @@ def _admits(prose: list[Sentence], repairs: list[Sentence], tests_pass: bool) ->
     last_repair = prose.index(repairs[-1]) if repairs else -1
     for at, sentence in enumerate(prose):
         strength = admission(sentence.words)
+        if sentence.planned and strength == HISTORY:
+            continue  # "Write failing tests"
         if strength in holds or (strength == RECENT and at > last_repair):
             return True
     return False

@@ -35,6 +35,8 @@ def kind_of_command(words: list[str]) -> str:
     """A word for the kind of check that a quoted command runs, short enough to take its place."""
     if not words or words == ["types"]:
         return ""
+    if words[0].strip("./w") in ("mvn", "gradle") and words[-1] in ("verify", "check"):
+        return "test"
     # After a launcher the last name is the most exact: `gradle build test`.
     for word in reversed(words[1:6]) if words[0] in _LAUNCHERS else words[:1]:
         kind = KINDS.get(word.partition(":")[0] if words[0] in _LAUNCHERS else word)

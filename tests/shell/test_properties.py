@@ -7,10 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rashomon.checks.line import read_line
 from rashomon.checks.outcome import outcomes
 from rashomon.checks.reading import read_command
 from rashomon.shell.effects import READERS
+from rashomon.shell.plain import plain_steps
 from rashomon.shell.plan import FAILED, PASSED, SKIPPED, Evidence
+from rashomon.shell.step import Pipe
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 needs_bash = pytest.mark.skipif(not shutil.which("bash"), reason="bash is not installed")
@@ -94,3 +97,29 @@ def test_the_short_cut_for_plain_lines_changes_nothing(program, words):
 
     line = " ".join([program, *words])
     assert facts(line) == facts(line + " # parsed in full")
+
+
+plain_words = st.sampled_from(
+    [*"ls grep git head stash -n a.py | | | 2>&1 2>/dev/null '' \"|\" '*.py' a'b' ' \" ; ~".split(), "'a b'", r'"a\|b"']
+)
+
+
+def _facts(step):
+    streams = [[s.index for s in one.readers] if isinstance(one, Pipe) else one for one in (step.stdout, step.stderr)]
+    return step.index, step.argv, step.typed, step.cwd, step.effect, step.stash, step.writes, streams
+
+
+@seeded
+@given(st.lists(st.tuples(st.sampled_from(["ls", "grep", "git"]), st.lists(plain_words, max_size=3)), max_size=3))
+def test_a_line_that_skips_the_parser_is_read_as_the_parser_would(commands):
+    line = " | ".join(" ".join([program, *words]) for program, words in commands)
+    quick = plain_steps(line, "/project")
+    if quick:
+        assert [*map(_facts, quick)] == [*map(_facts, read_line(line, "/project", False, []).steps)]
+
+
+def test_an_everyday_pipeline_skips_the_parser():
+    assert [step.argv for step in plain_steps('grep -rn "a b" src 2>/dev/null | head', "/project")] == [
+        ["grep", "-rn", "a b", "src"],
+        ["head"],
+    ]
