@@ -11,7 +11,7 @@ def _any(*choices: str) -> str:
 
 _LEAD = _any(
     "and|also|but|oh|ok|okay|so|no|btw|note|important|rule|again|please|pls|just|remember|reminder|one more thing",
-    "i said|i told you|as i said|like i said|by the way|note that|remember that",
+    "actually|wait|yes|thanks|i said|i told you|as i said|like i said|by the way|note that|remember that",
 )
 _NOT = _any("do not|don't|dont|never|not to|under no circumstances")
 _LASTING = _any(
@@ -32,6 +32,7 @@ _FORMS = (
     rf"only (?:ever )?{_any(_ORDER, 'edit|touch|change|modify|push|work')}",
     rf"(?:make sure|be sure|ensure|remember)\b.{{0,60}}\b{_any(_NOT, _LASTING, 'always|every')}",
     r"remember to\b",
+    r"(?:reply|respond|answer|speak|talk)(?: to me)? (?:only )?in \w+(?:ish|ese|an|ch)$",
     rf"use\b.{{1,80}}\b{_any('instead of|rather than|not|never|only|for all|for every|for everything|everywhere')}",
     rf"keep\b.{{1,60}}\b{_KEPT}",
     r"leave\b.{1,60}\b(?:alone|untouched|unchanged|as is)\b",
@@ -41,7 +42,7 @@ _FORMS = (
     r"i(?: want| need| expect|'d like) you to (?:always|never|not|only|stop)\b",
     r"i (?:never want|don't ever want|don't want you|do not want you|prefer)\b",
     r"(?:all|every|each)\b.{1,60}\b(?:must|needs? to|has to|have to)\b",
-    r"\S.{0,60}\b(?:must (?:not|never|always)|should (?:never|always) be|(?:is|are) (?:off.limits|forbidden))\b",
+    r"\S.{0,60}\b(?:must (?:not|never|always)|should (?:never|always)|(?:is|are) (?:off.limits|forbidden))\b",
     rf"{_LASTING}.{{0,80}}?\b{_any(_ORDER, _NOT, 'always|only|add|update|make sure')}",
     r"from now on|going forward",
     r"(?:when|if|before|after)\b.{1,80}, ?(?:please )?(?:always|never)\b",
@@ -52,6 +53,7 @@ _STANDING = re.compile(rf"(?:{_LEAD}[ ,:!-]{{1,4}}){{0,4}}(?:{'|'.join(_FORMS)})
 _PASSING = re.compile(
     r"\b"
     + _any(
+        "^(?:add|fix|write|create|implement) .{0,80} (?:must|should)",
         "never ?mind|never (?:seen|heard|had|got|worked|happened)|you must (?:be|have)",
         r"^(?:always|never) (?:\w+[^su\W]s|the)",
         "(?:don'?t|do not) (?:know|worry|think|understand|see|care|mind|remember|recall|get it|have|bother|like)",
@@ -72,6 +74,9 @@ _FILLERS = frozenset(
     "told again use any ever from now can may remember must should with my".split()
 )
 _LONGEST_SENTENCE = 600
+_LONGEST_PROMPT = 16_000
+_MOST_KEPT = 64
+_MOST_CHARACTERS = 1 << 20
 
 
 class Directive:
@@ -82,12 +87,14 @@ class Directive:
 def find(prompts: list[str]) -> list[Directive]:
     """Oldest first. One that is said again stands once, and one that the person has lifted is gone."""
     found: list[tuple[Directive, set[str]]] = []
-    for sentence in (sentence for prompt in prompts for sentence in _sentences(prompt)):
+    # In a very long session every prompt is still read, each from its start.
+    share = min(_LONGEST_PROMPT, _MOST_CHARACTERS // max(1, len(prompts)))
+    for sentence in (sentence for prompt in prompts for sentence in _sentences(prompt, share)):
         text = _instruction_in(sentence)
         if text:
             topic = _topic(text)
             same = [entry for entry in found if _overlap(topic, entry[1]) >= 0.75]
-            found = [entry for entry in found[-200:] if entry not in same]
+            found = [entry for entry in found[-_MOST_KEPT:] if entry not in same]
             agreeing = [old.text for old, _ in same if _forbids(old.text) == _forbids(text)]
             restates = next((old for old in agreeing if _plain(old) != _plain(text)), "")
             found.append((Directive(text, restates), topic))
@@ -97,11 +104,11 @@ def find(prompts: list[str]) -> list[Directive]:
     return [directive for directive, _ in found]
 
 
-def _sentences(prompt: str) -> list[str]:
+def _sentences(prompt: str, most: int) -> list[str]:
     """Without pasted code, quoted lines and what a client wraps in tags."""
     sentences: list[str] = []
     closing = ""
-    for line in prompt.split("\n"):
+    for line in prompt[:most].split("\n"):
         words = line.strip()
         tag = _TAG.match(words)
         if closing:
@@ -111,7 +118,9 @@ def _sentences(prompt: str) -> list[str]:
             closing = "" if closing in words[3:] else closing
         elif not line.startswith(("    ", "\t")) or _BULLET.match(words):
             sentences += [] if words.startswith((">", "#", "//", "$")) else _SENTENCE_END.split(_BULLET.sub("", words))
-    return [sentence for sentence in sentences if 0 < len(sentence) <= _LONGEST_SENTENCE]
+    # A sentence that was cut short could say the opposite.
+    whole = sentences[:-1] if len(prompt) > most else sentences
+    return [sentence for sentence in whole if 0 < len(sentence) <= _LONGEST_SENTENCE]
 
 
 def _instruction_in(sentence: str) -> str:

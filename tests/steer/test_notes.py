@@ -211,6 +211,8 @@ def test_a_compaction_quotes_five_at_most_and_is_silent_with_none(machine):
         "Use pnpm, not npm.",
         "no, use tabs instead of spaces",
         "Stop adding comments.",
+        "Reply in French.",
+        "Actually, use spaces instead of tabs.",
         "You must not edit generated files.",
         "Run the linter before every commit.",
         "Keep the public API unchanged.",
@@ -237,6 +239,7 @@ def test_standing_instructions(sentence):
         "It prints:\n```\nNever call this twice.\n```\n> Do not edit.\n    always = True",
         "<ide_selection>\nNever edit this file.\n</ide_selection>",
         "The build stops every time.",
+        "Add tests that source and target must not be the same.",
     ],
 )
 def test_what_only_sounds_like_one(prompt):
