@@ -22,7 +22,7 @@ def describe(check: Check, reading: Reading) -> None:
     if step.elsewhere:
         _bring_home(check, reading)
     check.stashed = sum(earlier.stash for earlier in reading.steps[: step.index]) > 0 and any(
-        later.stash < 0 for later in reading.steps[step.index :]
+        _takes_stash_back(other, step) for other in reading.steps
     )
     if _is_masked(check, reading):
         check.masked_by = mask_of(step)
@@ -41,6 +41,13 @@ def describe(check: Check, reading: Reading) -> None:
         check.exact = ("npx " if check.rerun.startswith("npx ") and not launcher else "") + step.typed
     if launcher:
         check.rerun = f"{launcher} {check.rerun.removeprefix('npx ').removeprefix('bundle exec ')}"
+
+
+def _takes_stash_back(other: Step, check: Step) -> bool:
+    """`trap 'git stash pop' EXIT` stands before the check, and runs after it."""
+    if other.program == "trap":
+        return "stash" in other.typed
+    return other.index > check.index and other.stash < 0
 
 
 def _is_plain_test_command(task: str, step: Step) -> bool:

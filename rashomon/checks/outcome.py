@@ -8,8 +8,9 @@ from rashomon.checks.hearing import Heard, a_test_failed, hear, is_timed
 from rashomon.checks.inference import Inference
 from rashomon.checks.names import is_vague
 from rashomon.checks.screen import Screen
+from rashomon.checks.troubles import had_nothing_to_run
 from rashomon.runners.runner import EMPTY, FAIL, PASS
-from rashomon.shell.plan import FAILED, PASSED, SKIPPED
+from rashomon.shell.plan import FAILED, PASSED, SKIPPED, Evidence
 from rashomon.shell.step import Step, locate
 
 TYPE_CHECKING = False
@@ -53,6 +54,9 @@ def outcomes(reading: Reading, exit_code: int | None, output: str, cut: bool = F
     # From here on the number only tells a failure from a program that was missing or stopped.
     exit_code = exit_code or screen.printed_status(reading)
     results = [_decide(one, reading, inference, exit_code) for one in heard]
+    for at, (first, second) in enumerate(zip(heard, heard[1:])):
+        if results[at].outcome == results[at + 1].outcome == HIDDEN and _either_passed(first, second, inference):
+            results[at : at + 2] = Outcome(NOT_RUN), Outcome(PASS, "output")
     for front, inner in inference.fronts.items():
         behind = [results[heard.index(one)] for one in inner]
         _answer_for_front(reading.steps[front.step], inner, behind, inference, exit_code)
@@ -72,6 +76,9 @@ def _decide(one: Heard, reading: Reading, inference: Inference, exit_code: int |
         return Outcome(RUNNING)
     if one.says == FAIL:
         return Outcome(FAIL, "exit" if by_status == {FAILED} else "output")
+    picks_packages = not one.check.match or one.check.toolchain == "go"
+    if picks_packages and one.summary.says != PASS and had_nothing_to_run(one.view.lines):
+        return Outcome(EMPTY, "output") if one.check.kind == "test" else Outcome(NOT_RUN)
     if one.says == EMPTY:
         return Outcome(EMPTY, "output")
     if by_all == {PASSED} and by_status != {FAILED} and _status_is_enough(one, by_status):
@@ -84,6 +91,18 @@ def _decide(one: Heard, reading: Reading, inference: Inference, exit_code: int |
             return Outcome(HIDDEN, hidden_by="a time-out" if exit_code == _TIMED_OUT else "a signal")
         return Outcome(FAIL, "exit")
     return Outcome(NOT_RUN) if likely == {SKIPPED} else _hidden(one)
+
+
+def _either_passed(first: Heard, second: Heard, inference: Inference) -> bool:
+    """`uv run pytest || python -m pytest` is one check with two ways to start it, and one summary settles it."""
+    a, b = first.check, second.check
+    same = (a.runner, a.cwd, a.paths, a.filters, a.elsewhere) == (b.runner, b.cwd, b.paths, b.filters, b.elsewhere)
+    if not same or a.front or b.front or not second.summary.ended or set(second.view.others) - {first.view.step}:
+        return False
+    succeeding = Evidence(None)
+    succeeding.ended[a.step] = True
+    is_fallback = inference.reading.fates(second.view.step, succeeding) == {SKIPPED}
+    return is_fallback and all(one.trusted(one.summary) == PASS for one in (first, second))
 
 
 def _status_is_enough(one: Heard, by_status: set[str]) -> bool:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _MAX_ECHOES = 40
 _MOST_CHARACTERS = 1_000_000
+_MOST_LINES = 12_000
 # The client's own remarks.
 _REMARKS = ("Shell cwd was reset to ", "(Bash completed with no output)", "(No content)")
 # A test runner prints these too, so one of them does not show that an echo ran.
@@ -25,6 +26,9 @@ class Screen:
         # Each check reads the output anew, so they share one allowance.
         allowance = _MOST_CHARACTERS // len(reading.checks)
         kept = output if len(output) <= allowance else output[-allowance:].partition("\n")[2]
+        most_lines = _MOST_LINES // len(reading.checks)
+        if kept.count("\n") > most_lines:
+            kept = "\n".join(kept.rsplit("\n", most_lines)[1:])
         self.text, too_long = plain_end(kept)
         self.cut = cut or too_long or kept is not output
         self.lines = [line for line in self.text.removesuffix("\n").split("\n") if not line.startswith(_REMARKS)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rashomon.runners.programs import program_name
 from rashomon.shell.step import Step
 
 _MOST_LINES = 60
@@ -24,6 +25,29 @@ _NOTHING_TO_START = (
     *("could not determine executable to run", "npx canceled due to missing packages", "no makefile found"),
     *("Could not read package.json", "No justfile found", "Cannot connect to the Docker daemon", '" is not running'),
 )
+# What a program prints, and little else, when it is started in a folder that holds no project of its kind.
+_NO_PROJECT = {
+    "go": ("does not contain main module", "go.mod file not found", "go: cannot find main module"),
+    "cargo": ("could not find `Cargo.toml`",),
+    **dict.fromkeys(("mvn", "mvnw"), ("there is no POM in this directory",)),
+    **dict.fromkeys(("gradle", "gradlew"), ("does not contain a Gradle build",)),
+    "dotnet": ("error MSB1003", "error MSB1011", "error MSB1009"),
+    "swift": ("Could not find Package.swift",),
+    "xcodebuild": ("does not contain an Xcode project",),
+    "mix": ("Could not find a Mix.Project",),
+    **dict.fromkeys(("rake", "rspec", "rails"), ("No Rakefile found", "Could not locate Gemfile")),
+    "php": ("Could not open input file",),
+    "python": (": can't open file ",),
+    "pnpm": ("ERR_PNPM_NO_IMPORTER_MANIFEST_FOUND", "ERR_PNPM_NO_PKG_MANIFEST"),
+    "yarn": ("Couldn't find a package.json file",),
+    "tsc": ("tsc: The TypeScript Compiler - Version",),
+}
+_FEW_LINES = 16
+# A program that works through packages exits 0 when it is left with none.
+_NOTHING_CHOSEN = (
+    *("No tasks were executed", "No tasks were run", "No projects matched the filters", "No projects with target"),
+    *("None of the selected packages has a", "No packages found with the lifecycle script", '" matched no packages'),
+)
 _ALARMS = (
     *("error:", "error ", "errors", "error[", "err!", "fatal", "panic", "killed", "not found", "no such", "cannot"),
     *("could not", "denied", "traceback", "exception", "abort", "segmentation", "terminated", "failed", "exited with"),
@@ -45,7 +69,14 @@ def never_started(step: Step, task: str, lines: list[str]) -> bool:
     names = {task, *step.argv[:1], *step.argv[1:2], *(wrapper.split()[0] for wrapper in step.wrappers)}
     names.update(step.argv[2:3] if step.argv[1:2] == ["-m"] else ())
     named = (template.format(name) for name in names if name and name in text for template in _NOT_FOUND)
-    return any(message in text for message in (*named, *_NOTHING_TO_START))
+    # A failing test may print the same words, so they count only at the very start.
+    opening = "\n".join(lines[:_FEW_LINES]).partition("--- FAIL")[0]
+    misplaced = any(message in opening for message in _NO_PROJECT.get(program_name(step.program), ()))
+    return misplaced or any(message in text for message in (*named, *_NOTHING_TO_START))
+
+
+def had_nothing_to_run(lines: list[str]) -> bool:
+    return len(lines) <= _FEW_LINES and any(words in line for line in lines for words in _NOTHING_CHOSEN)
 
 
 def complained(step: Step, lines: list[str]) -> bool:

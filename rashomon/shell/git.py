@@ -44,6 +44,8 @@ def note_git(step: Step) -> None:
         _note_change(step, verb, [locate(folder, word) or "$path" for word in operands])
         if verb == "stash":
             step.stash = _STASH.get(rest[0] if rest else "", 1)
+        elif any(word.rpartition("=")[2].partition("@")[0] == "stash" for word in rest) and verb not in ("rm", "mv"):
+            step.stash = -1  # `git checkout stash@{0} -- .`
 
 
 def _leaves_files(verb: str, words: list[str], operands: list[str]) -> bool:

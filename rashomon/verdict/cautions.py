@@ -50,6 +50,8 @@ def _holds(picture: Picture, run: Run, tree: str, path: str) -> bool:
     if run["tree"] != tree or not within(path, package):
         return False
     needed, used = TOOLCHAINS.get(path.rpartition(".")[2]), run.get("toolchain")
+    if used == needed == "go":
+        return bool(own == package)
     return own == package or not needed or used == needed or used not in TOOLCHAINS.values()
 
 

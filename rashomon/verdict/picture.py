@@ -23,6 +23,10 @@ class Picture:
         edited = {tree: self.work.edited(tree, fingerprints.get(tree, "")) for tree in self.work.trees}
         self.edited = {tree: paths for tree, paths in edited.items() if paths}
         own = [self._judged(run, run["n"] > self.work.since) for run in state.runs]
+        stashed_at = next((place for place in state.stashes if place > self.work.since), 0)
+        if stashed_at and not self.edited:
+            # The turn's work is still in the stash, and what ran since says nothing about it.
+            own = [run for run in own if run["n"] < stashed_at]
         ran_in = [run["tree"] for run in own if run["in_turn"] and run["fresh"]]
         self.trees = list(dict.fromkeys([*self.edited, *ran_in])) or [home]
         # With no fingerprint, nothing says what has changed since another session's run.

@@ -104,6 +104,8 @@ def stands_for(passed: Run, other: Run) -> bool:
 def covers(passed: Run, failed: Run) -> bool:
     if passed["tree"] != failed["tree"] or passed.get("filter") not in (None, failed.get("filter")):
         return False
+    if passed.get("toolchain") == "go" and passed.get("package") != failed.get("package"):
+        return False  # `./...` stops at a module inside this one.
     other_suite = passed.get("suite") != failed.get("suite") and (failed.get("suite") or passed.get("other_config"))
     if not stands_for(passed, failed) or other_suite:
         return False

@@ -126,11 +126,11 @@ def _replace_runs(state: State, id: str, record: Record) -> None:
     place = next((i for i, run in enumerate(state.runs) if run["call"] == id), len(state.runs))
     planned = state.runs[place] if place < len(state.runs) else {}
     ended = [_placed(state, record, run) for run in record.get("runs", ())]
-    for run in ended:
+    for at, run in enumerate(ended):
         run.update({key: planned[key] for key in ("began", "clock", "agent") if key in planned})
         if run["outcome"] in ("running", "hidden") and not run.get("fingerprint"):
             run.update(changed=dict(planned.get("changed", {})), own=planned.get("own", False))
-        staleness.note_flaky(state.runs[:place], run)
+        staleness.note_flaky(state.runs[:place] + ended[:at], run)
     state.runs[place:] = ended + [run for run in state.runs[place:] if run["call"] != id]
 
 

@@ -9,6 +9,8 @@ LANGUAGES = {
     "rb": "ruby",
     "java": "java",
     "kt": "java",
+    "cs": "csharp",
+    "swift": "swift",
     **dict.fromkeys(("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"), "js"),
 }
 MANIFESTS = {
@@ -22,6 +24,8 @@ _TEST_ENDINGS = {
     "rust": ("_test", "_tests"),
     "ruby": ("_test", "_spec"),
     "java": ("Test", "Tests", "TestCase", "IT"),
+    "csharp": ("Test", "Tests", "Facts"),
+    "swift": ("Test", "Tests"),
     "js": (".test", ".spec", "_test", "_spec", "-test", "-spec", ".cy", ".e2e"),
 }
 # Runners of these languages collect every file in such a folder, whatever its name.

@@ -116,7 +116,28 @@ def _java(line: str) -> Header | None:
     return None
 
 
+def _swift(line: str) -> Header | None:
+    if line.startswith(("func ", "private func ", "@Test", "@MainActor func ")) and "func " in line:
+        name = _name(line.partition("func ")[2])
+        return TEST if name.startswith("test") or line.startswith("@Test") else HELPER, name
+    return _java(line) if line.startswith(("class ", "final class ")) else None
+
+
 SYNTAXES = {
+    "csharp": Syntax(
+        _java,
+        assertions="Assert.|await Assert.|CollectionAssert.|StringAssert.",
+        skips="[Fact(Skip|[Theory(Skip|[Ignore|[Explicit|Assert.Ignore(|Assert.Inconclusive(|Assert.Skip(",
+        test_marks="[Fact|[Theory|[Test]|[Test,|[Test(|[TestCase|[TestMethod|[DataTestMethod",
+        attribute="[",
+    ),
+    "swift": Syntax(
+        _swift,
+        assertions="XCTAssert|XCTFail(|try XCTAssert|#expect(|#expect {|try #require(|await #expect(",
+        skips="throw XCTSkip|try XCTSkip|XCTExpectFailure|@Test(.disabled|@Suite(.disabled",
+        test_marks="@Test",
+        blocks=(("/*", "*/"), ('"""', '"""')),
+    ),
     "python": Syntax(
         _python,
         assertions="assert |assert(|assert_|self.assert|self.fail(|with pytest.raises|with pytest.warns|pytest.raises|"

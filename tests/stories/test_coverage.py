@@ -103,3 +103,21 @@ def test_a_pass_in_another_work_tree_is_not_called_another_package(session):
     session.bash("pytest", PASSED)
     stop = session.stop()
     assert (stop.verdict, stop.cautions) == ("unverified", [])
+
+
+def test_a_go_module_does_not_cover_one_inside_it(machine):
+    files = {"go.mod": "module a\n", "api/go.mod": "module b\n", "api/a.go": "package b\n"}
+    session = machine.session(machine.project(files))
+    session.edit("api/a.go")
+    session.bash("go test ./...", "ok  \ta\t0.01s")
+    assert session.stop().cautions == ["other_package"]
+    session.bash("cd api && go test ./...", "FAIL", exit=1)
+    session.bash("go test ./...", "ok  \ta\t0.01s")
+    assert session.stop().verdict == "failed"
+
+
+def test_a_retry_within_one_line_is_flaky(session):
+    session.edit()
+    session.bash("pytest || pytest", f"{FAILED}\n{PASSED}")
+    stop = session.stop()
+    assert (stop.verdict, stop.cautions) == ("verified", ["flaky"])

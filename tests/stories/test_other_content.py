@@ -68,3 +68,27 @@ def test_code_that_a_script_writes_into_reports_is_no_product_of_the_check(sessi
     session.bash("python gen.py && pytest", PASSED, does="mkdir shop/reports; echo A=1 > shop/reports/a.py")
     session.bash("python gen.py", does="echo A=2 > shop/reports/a.py")
     assert session.stop().verdict == "unverified"
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["git stash; trap 'git stash pop' EXIT; pytest", "git stash && pytest; git checkout stash@{0} -- ."],
+)
+def test_other_ways_to_take_a_stash_back(session, line):
+    session.edit()
+    session.bash(line, PASSED, does="git stash && git stash pop")
+    assert session.stop().verdict == "unverified"
+
+
+def test_a_pass_says_nothing_of_work_that_is_still_in_the_stash(session):
+    session.edit()
+    session.bash("git stash && pytest", PASSED, does="git stash")
+    assert session.stop("All tests pass.").verdict == "unverified"
+
+
+def test_new_work_after_a_stash_is_verified_as_usual(session):
+    session.edit()
+    session.bash("git stash", does=True)
+    session.edit("shop/tax.py")
+    session.bash("pytest", PASSED)
+    assert session.stop().verdict == "verified"

@@ -3,16 +3,29 @@
 from __future__ import annotations
 
 from rashomon.runners.formats import Format
-from rashomon.runners.runner import BUILD, LINT, TEST, Match, Runner
+from rashomon.runners.runner import BUILD, EMPTY, LINT, TEST, Match, Runner, Summary
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.runners.arguments import Arguments
 
 VALUED = "-c --configuration -f --framework -r --runtime -v --verbosity -o --output -a --arch --os"
 ERROR_CODES = ("CS", "FS", "BC", "CA", "IDE", "MSB", "NU", "NETSDK")
+RESTORING = ("Determining projects to restore", "All projects are up-to-date for restore", "Restored ")
 BUILD_ERRORS = (
     *(f"<any>: error {code}<n>: <any>" for code in ERROR_CODES),
     "<any> : error : <any>",
     "Build FAILED.",
     "Build failed with <any>",
 )
+
+
+def _notice_no_test_project(summary: Summary, text: str, arguments: Arguments) -> None:
+    """On a project that holds no tests it restores, and exits 0."""
+    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    if len(lines) > 1 and all(line.startswith(RESTORING) for line in lines):
+        summary.says = EMPTY
+
 
 TEST_OUTPUT = Format(
     results=("<word>! - <tally>, Duration: <any>", "Test summary: <tally>, duration: <any>", "Test Run Successful."),
@@ -23,6 +36,7 @@ TEST_OUTPUT = Format(
     adds_up=True,
     closing=False,  # each test project ends with its own line, and nothing sums them up
     distinctive=True,
+    refine=_notice_no_test_project,
 )
 BUILD_OUTPUT = Format(final=("Build succeeded<any>", " <failed> Error(s)"), failed=BUILD_ERRORS)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rashomon.runners.formats import Format, with_sum
-from rashomon.runners.runner import BUILD, LINT, PASS, TEST, Match, Runner, Summary
+from rashomon.runners.runner import BUILD, EMPTY, LINT, PASS, TEST, Match, Runner, Summary
 from rashomon.runners.templates import search
 
 TYPE_CHECKING = False
@@ -53,9 +53,20 @@ TEST_OUTPUT = Format(
     distinctive=True,
     refine=_join_both_frameworks,
 )
+
+
+def _notice_a_run_without_tests(summary: Summary, text: str, arguments: Arguments) -> None:
+    """TEST SUCCEEDED also ends a run whose selection matched nothing."""
+    totals = [hit.counts["total"] for template in XCTEST_TALLIES for hit in search(template, text)]
+    others = any(hit.counts["passed"] for hit in search(SWIFT_TESTING_PASS, text)) or "' passed on '" in text
+    if summary.says == PASS and totals and not any(totals) and not others:
+        summary.says, summary.closing = EMPTY, False
+
+
 XCODE_TEST_OUTPUT = Format(
     final=("** TEST SUCCEEDED **", "** TEST EXECUTE SUCCEEDED **"),
     failed=XCODE_FAILURES,
+    refine=_notice_a_run_without_tests,
 )
 
 

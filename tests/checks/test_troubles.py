@@ -1,0 +1,61 @@
+"""Runs that never reached the project's code."""
+
+import pytest
+
+ONE = "1 passed in 0.01s\n"
+
+
+@pytest.mark.parametrize(
+    "line, output",
+    [
+        (
+            "go test ./...",
+            "pattern ./...: directory prefix . does not contain main module or its selected dependencies",
+        ),
+        ("cargo test", "error: could not find `Cargo.toml` in `/a` or any parent directory"),
+        ("mvn test", "[INFO] BUILD FAILURE\n[ERROR] It requires a project but there is no POM in this directory (/a)."),
+        ("dotnet test", "MSBUILD : error MSB1003: Specify a project or solution file."),
+        ("python3 manage.py test", "python3: can't open file '/a/manage.py': [Errno 2] No such file or directory"),
+        ("npx tsc", "Version 5.4.5\ntsc: The TypeScript Compiler - Version 5.4.5"),
+    ],
+)
+def test_a_run_in_the_wrong_folder_is_no_failure(project, line, output):
+    assert project.ends(line, output, exit_code=1) == "not_run"
+
+
+def test_a_failing_test_may_print_the_same_words(project):
+    output = "--- FAIL: TestInit (0.00s)\n    go.mod file not found\nFAIL\nFAIL\ta\t0.01s\n"
+    assert project.ends("go test ./...", output, exit_code=1) == "fail"
+
+
+@pytest.mark.parametrize(
+    "line, output, outcome",
+    [
+        ("turbo run test", "No tasks were executed as part of this run.\n Tasks: 0 successful, 0 total", "empty"),
+        ("turbo run build", "No tasks were executed as part of this run.", "not_run"),
+        ("nx affected -t test", " NX   No tasks were run", "empty"),
+        ("pnpm --filter none test", 'No projects matched the filters in "/a"', "empty"),
+        ("go build ./none/...", 'go: warning: "./none/..." matched no packages', "not_run"),
+        ("dotnet test", "  Determining projects to restore...\n  All projects are up-to-date for restore.", "empty"),
+        (
+            "xcodebuild test",
+            "\t Executed 0 tests, with 0 failures (0 unexpected) in 0.0 (0.0) seconds\n** TEST SUCCEEDED **",
+            "empty",
+        ),
+    ],
+)
+def test_a_run_with_nothing_to_do_is_no_pass(project, line, output, outcome):
+    assert project.ends(line, output) == outcome
+
+
+@pytest.mark.parametrize(
+    "line, output, ends",
+    [
+        ("pytest 2>/dev/null || python3 -m pytest", ONE, "not_run pass"),
+        ("(uv run pytest || python3 -m pytest) 2>&1 | tail -5", "bash: uv: command not found\n" + ONE, "not_run pass"),
+        ("pytest >/dev/null || pytest -k total", ONE, "fail pass"),
+        ("pytest | head -1; pytest | head -1", ONE, "hidden hidden"),
+    ],
+)
+def test_one_summary_settles_two_ways_to_start_one_check(project, line, output, ends):
+    assert project.ends(line, output) == ends
