@@ -115,7 +115,7 @@ def _trust(store: Store, spec: load.Spec) -> int:
     store.create()
     if not store.is_private():
         raise RashomonError(f"others can read the store's key, so it can hold no trust. Run: chmod -R go= {store.root}")
-    trust.grant(store, spec.project, spec.base, document.digest)
+    trust.grant(store, spec.main_folder, document.digest)
     print(f"trusted {printable(spec.path)} at digest {short}; an edit to the file untrusts it")
     return 0
 
@@ -140,7 +140,7 @@ def _contents(spec: load.Spec, value: dict[str, Any]) -> list[str]:
 
 def _untrust(store: Store, spec: load.Spec) -> int:
     was_trusted = spec.trusted or spec.was_trusted
-    trust.revoke(store, spec.project, spec.base)
+    trust.revoke(store, spec.main_folder)
     print(f"untrusted {printable(spec.path)}" if was_trusted else f"{printable(spec.path)} was not trusted")
     return 0
 

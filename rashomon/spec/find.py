@@ -17,7 +17,7 @@ _MOST_LEVELS = 64
 def nearest(folder: str, *tops: str) -> str:
     """The nearest folder that holds a spec, from `folder` up to the first of `tops`; "" if there is none."""
     for _ in range(_MOST_LEVELS):
-        if os.access(f"{folder}/{SPEC}", os.F_OK, follow_symlinks=False):
+        if os.path.lexists(f"{folder}/{SPEC}"):
             return folder
         if folder in tops or not folder.strip("/"):
             break

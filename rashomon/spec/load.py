@@ -69,6 +69,10 @@ class Spec:
         return f"{self.root}/{find.SPEC}"
 
     @property
+    def main_folder(self) -> str:
+        return f"{self.project}/{self.base}".rstrip("/")
+
+    @property
     def task_path(self) -> str:
         """The task file beside the spec, or else at the root of the work tree; "" if there is none."""
         paths = (f"{folder}/{find.TASK}" for folder in (self.root, self.root.removesuffix("/" + self.base)))
@@ -162,7 +166,7 @@ def _may_run(command: str, argv: list[str]) -> bool:
 
 def _fill(spec: Spec, store: Store, save: bool, may_trust: bool) -> None:
     data = files.read(spec.path, LIMIT + 1, follow=False) or b""
-    known = trust.trusted_digest(store, spec.project, spec.base)
+    known = trust.trusted_digest(store, spec.main_folder)
     spec.digest, runners = _checked(store, spec.path, data, save)
     spec.was_trusted = known not in ("", spec.digest)
     if not spec.digest:

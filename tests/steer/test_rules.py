@@ -263,3 +263,11 @@ def test_a_failing_gate_is_no_evidence(machine):
     session = start(machine, [rule("require_evidence", at=["push"], evidence=["spec:unit"])], [UNIT])
     session.bash("pytest; git push", FAILED)
     assert "this call pushed" in told(session)
+
+
+def test_the_nearest_spec_applies_in_a_project_without_git(machine):
+    session = start(machine, [PROTECT], files={"shop/" + SPEC: spec_text([rule("protect_path", "near", paths=["*"])])})
+    trust(machine, session.root / "shop")
+    session.bash("cd shop", cd="shop")
+    session.edit()
+    assert "'near'" in told(session) and "house-rule" not in shown(session)
