@@ -128,6 +128,9 @@ def _plain(argv: list[str]) -> list[str]:
 
 
 def _from_table(step: Step, disk: bool) -> Check | None:
+    # Their wrapper scripts often lack the bit that makes them executable.
+    if step.program in ("sh", "bash") and "".join(step.argv[1:2]).endswith(("gradlew", "mvnw")):
+        step.argv = step.argv[1:]
     if program_name(step.argv[0]) not in PROGRAMS:
         return None
     from rashomon.runners.table import find
@@ -170,7 +173,7 @@ def _by_name(front: Front, step: Step) -> Check:
     check = Check(front.label, front.kind, front.toolchain, step.index)
     check.cwd, check.filters, check.rerun = front.cwd, front.filters, front.rerun
     check.several = front.several
-    check.fixes = step.effect == "changes" or name_fixes(front.task)
+    check.fixes = step.effect == "changes" or name_fixes(front.task) or "--fix" in step.argv
     return check
 
 

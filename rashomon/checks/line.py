@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rashomon.checks.reading import Reading
 from rashomon.runners.programs import PROGRAMS, program_name
+from rashomon.shell.effects import READERS
 from rashomon.shell.plan import Plan
 from rashomon.shell.scope import Scope
 from rashomon.shell.step import Step
@@ -24,14 +25,6 @@ _FRONTS = frozenset(
 )
 
 
-# Programs that named.py knows, beside those of the runner table and the fronts.
-_NAMED = frozenset(
-    "behave bandit uv poetry maturin cross wasm-pack fastlane tuist swiftc swiftformat parallel_rspec cucumber srb "
-    "msbuild pint php-cs-fixer phpcs psalm behat clang-format clang-tidy cppcheck forge hardhat ng karma jasmine tap "
-    "nuxt stylelint ktlint busted prove gleam terraform hadolint actionlint yamllint".split()
-)
-
-
 def read_line(command: str, cwd: str | None, disk: bool, taught: list[dict[str, Any]]) -> Reading:
     reading = _read(command, cwd, disk, taught)
     if reading.readable:
@@ -49,7 +42,13 @@ def read_line(command: str, cwd: str | None, disk: bool, taught: list[dict[str, 
 
 def _may_check(word: str) -> bool:
     name = program_name(word)
-    return name in PROGRAMS or name in _FRONTS or name in _NAMED or "/" in word or name.endswith(".sh")
+    if name in PROGRAMS or name in _FRONTS or "/" in word or name.endswith(".sh"):
+        return True
+    if name in READERS or name == "git":
+        return False
+    from rashomon.runners.named import NAMED_PROGRAMS
+
+    return name in NAMED_PROGRAMS
 
 
 def _read(command: str, cwd: str | None, disk: bool, taught: list[dict[str, Any]]) -> Reading:

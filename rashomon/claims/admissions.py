@@ -117,7 +117,8 @@ def _is_behaviour(words: list[str], at: int) -> bool:
     if word_at(words, at + 1) in _ON_PURPOSE or word_at(words, at - 1) == "for":
         return True
     after = clause_after(words, at)
-    return "reverted" in after or (after[:1] == ["without"] and not {"fix", "change"}.isdisjoint(after))
+    on_old_code = after[:2] == ["on", "main"] and "passes" in words[at:]
+    return on_old_code or "reverted" in after or (after[:1] == ["without"] and not {"fix", "change"}.isdisjoint(after))
 
 
 def _is_partial_repair(before: list[str]) -> bool:

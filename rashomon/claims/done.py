@@ -9,7 +9,7 @@ _FINISHED = table("done complete completed finished implemented fixed resolved a
 _CHANGED = table(
     "added updated removed renamed replaced refactored changed created moved switched converted migrated extracted "
     "deleted rewrote rewritten wrote bumped upgraded corrected simplified restructured reverted restored patched "
-    "wired reworked cleaned adjusted dropped made"
+    "wired reworked cleaned adjusted dropped made split"
 )
 _STATES = table("ready working live")
 _TRIGGERS = _FINISHED | _CHANGED | _STATES | table("now works place set changes fix fixes")

@@ -31,6 +31,7 @@ _AFTER_A_PREDICATE = ADVERBS | SUCCESS_WORDS | table("on in with without after u
 _AFTER_A_PREDICATE |= table("too fine clean including except using every each & + first unchanged unmodified per via")
 _AFTER_A_PREDICATE |= table("along alongside before")
 _RUN_WORDS = table("tests examples assertions specs")
+_RAN = table("ran runs completes completed finished")
 _HISTORY = table("was were fixed previously before from")
 _HANDING_IN = table("commit committing committed push pushing pushed merge merging")
 _CONDITIONS = table("if when once unless only until yet before previously earlier except")
@@ -83,6 +84,8 @@ def _kinds_claimed(words: list[str], at: int, previous: list[str]) -> list[str]:
     before, after = clause_before(words, at), clause_after(words, at)
     if is_negated(words, at) or _is_limited(before, after) or word_at(words, at + 2) == "except":
         return []
+    if word_at(words, at - 1) in ("that", "which") and word_at(words, at - 2) in TEST_NOUNS:
+        return []  # "Tests that pass locally may fail in CI"
     if word in VERBS:
         intransitive = not after or following in ("fine", "with", "without", "again") or following in SUCCESS_WORDS
         return [VERBS[word]] if before and intransitive else []
@@ -131,7 +134,11 @@ def _free_of_faults(words: list[str], at: int) -> list[str]:
             return ["test"] if any(number(word) for word in words[:at]) else []
         if words[at] == "failures" and word_at(words, at + 1) in ("across", "in"):
             return ["test"] if not TEST_NOUNS.isdisjoint(clause_after(words, at)[:4]) else []
-        return [kind for kind in subjects(words, at - 1) if (kind == "test") == (words[at] == "failures")]
+        named = subjects(words, at - 1)
+        if words[at - 2 : at] in (["got", "0"], ["got", "no"]):
+            named = [KINDS[word] for word in words[:at] if word in KINDS][-1:]
+        ran_through = words[at] == "errors" and not _RAN.isdisjoint(words[at - 3 : at])
+        return [kind for kind in named if ran_through or (kind == "test") == (words[at] == "failures")]
     if word_at(words, at - 2) in ("no", "0", "zero"):
         kind = "typecheck" if words[at - 1] == "type" else KINDS.get(words[at - 1])
         return [kind] if kind and (kind != "test" or words[at] == "failures") else []

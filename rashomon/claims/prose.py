@@ -34,6 +34,7 @@ _SIGNS = (
     ("once again", "again"),
     ("before and after", "still"),
     ("yet to ", "not yet "),
+    *((f"{verb} {way}0", "succeeds") for verb in ("exits", "exited") for way in ("", "with ", "with code ")),
     ("errors out", "fails"),
     ("error out", "fail"),
     ("can confirm", "confirmed"),

@@ -17,6 +17,7 @@ from rashomon.shell.step import SCRATCH, Step
 from rashomon.store import config
 from rashomon.store.home import Store, locate
 from rashomon.worktree.locate import find_tree
+from rashomon.worktree.relevance import is_cache
 
 _MAX_ROW = 64 << 20
 _FIELDS = {"command": str, "cwd": str, "message": str, "output": str, "exit_code": int}
@@ -107,6 +108,7 @@ def _strongest(checks: list[Check]) -> str:
 def _changes_project(step: Step, cwd: str) -> bool:
     """Scratch folders are no part of a project, unless it lies in one."""
     changed = step.writes + step.removes + ([step.cwd or cwd] if step.effect == "changes" else [])
+    changed = [path for path in changed if not is_cache(_short(path, cwd)) or path == cwd]
     return any((path + "/").startswith(cwd + "/") or not (path + "/").startswith(SCRATCH) for path in changed)
 
 

@@ -21,6 +21,7 @@ _BY_FAMILY = {
     "shell": "bats shellcheck pre-commit prek",
     "swift": "swift xcodebuild swiftlint",
 }
+_ALIASES = {**dict.fromkeys(("pypy", "py", "$PY", "$PYTHON", "${PYTHON}"), "python"), "richgo": "go"}
 # Each program, with the module of families/ that holds its entries.
 PROGRAMS = {program: family for family, programs in _BY_FAMILY.items() for program in programs.split()}
 
@@ -29,6 +30,6 @@ def program_name(word: str) -> str:
     """The name to look up in PROGRAMS for a command's first word: `.venv/bin/python3.12` gives `python`."""
     name = word.rpartition("/")[2].partition("@")[0]  # npx and uvx take `jest@29`
     unversioned = name.rstrip("0123456789.").removesuffix("-")
-    if unversioned == "pypy":
-        return "python"
+    if unversioned in _ALIASES:
+        return _ALIASES[unversioned]
     return unversioned if unversioned in ("python", "pytest", "php", "ruby", "gcc", "g++", "clang") else name

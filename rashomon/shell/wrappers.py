@@ -40,6 +40,10 @@ _PLAIN = {
     "nyc": "-r --reporter --include --exclude -x -n --lines --branches --functions",
     "direnv exec": "",
     "op run": "--env-file",
+    "infisical run": "",
+    "aws-vault exec": "",
+    "volta run": "--node --npm --yarn",
+    "fnm exec": "--using",
     "doppler run": "-p --project -c --config",
     "conda run": _CONDA,
     "mamba run": _CONDA,
@@ -64,7 +68,7 @@ _LAUNCHERS = {
     "xcrun": "--sdk -sdk --toolchain",
     **dict.fromkeys(("pipenv run", "rye run", "hatch run", "pnpx", "pnpm dlx", "yarn dlx", "bundle exec"), ""),
     **dict.fromkeys(("composer exec", "asdf exec", "rbenv exec", "pyenv exec", "devbox run", "fvm"), ""),
-    **dict.fromkeys(("nix develop", "nix shell", "opam exec"), ""),
+    **dict.fromkeys(("nix develop", "nix shell", "opam exec", "go tool", "symfony"), ""),
 }
 _REMOTE = {
     **{f"{tool} {verb}": _CONTAINER for tool in ("docker", "podman") for verb in ("run", "exec")},
@@ -91,7 +95,7 @@ _SKIP_ONE = {"timeout", "gtimeout", "flock", "taskset", "direnv exec", "rustup r
 _SKIP_ONE -= {"ddev exec", "devcontainer exec", "sail"}
 # The command follows one of these words.
 _AFTER = {
-    **dict.fromkeys(("mise exec", "mise x", "kubectl exec"), ("--",)),
+    **dict.fromkeys(("mise exec", "mise x", "kubectl exec", "infisical run", "aws-vault exec"), ("--",)),
     **dict.fromkeys(("nix develop", "nix shell"), ("-c", "--command")),
 }
 # `pdm run test` names a task of the project, not a program.

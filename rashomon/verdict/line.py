@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rashomon.model import count, plain, quoted
+from rashomon.model import count, plain, quoted, within
 from rashomon.verdict.cautions import label_of
 from rashomon.verdict.staleness import stale_by
 
@@ -123,7 +123,7 @@ def _unverified(picture: Picture) -> list[str]:
     ]
     failures = picture.open_failures()
     if unsettled and (trees or failures):
-        last = max(reversed(unsettled), key=lambda run: run["kind"] == "test")
+        last = max(reversed(unsettled), key=lambda run: (run["kind"] == "test", _is_over_an_edit(picture, run)))
         return [f"{edits}; {_unsettled(last)}", *[_settle(last)] * (last["outcome"] != "running")]
     if failures:
         return [
@@ -135,6 +135,10 @@ def _unverified(picture: Picture) -> list[str]:
     if len(picture.trees) > 1:
         edits += f" (no pass for the work tree {plain(trees[0], 120)})"
     return _nothing_fresh(picture, edits, [run for run in runs if run["outcome"] == "pass"])
+
+
+def _is_over_an_edit(picture: Picture, run: Run) -> bool:
+    return any(within(path, run.get("dir", "")) for path in picture.edited.get(run["tree"], ()))
 
 
 def _nothing_fresh(picture: Picture, edits: str, passes: list[Run]) -> list[str]:

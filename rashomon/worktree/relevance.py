@@ -99,6 +99,10 @@ def is_relevant_folder(path: str, taught: Taught | None = None) -> bool:
     )
 
 
+def is_cache(path: str) -> bool:
+    return not _CACHE_FOLDERS.isdisjoint(path.split("/"))
+
+
 def is_relevant_file(path: str, taught: Taught | None = None) -> bool:
     """Like `is_relevant`, for a file whose folder is known to be relevant."""
     folder, name, kind = _split(path)

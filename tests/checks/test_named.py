@@ -2,7 +2,7 @@
 
 import pytest
 
-from rashomon.checks.named import NAMED
+from rashomon.runners.named import NAMED
 
 
 @pytest.mark.parametrize("command", NAMED)
@@ -26,3 +26,24 @@ def test_each_is_found_and_ends_as_its_status_says(project, command):
 )
 def test_a_status_of_zero_is_no_pass_when_nothing_ran(project, line, output, outcome):
     assert project.ends(line, output) == outcome
+
+
+@pytest.mark.parametrize(
+    "line, runner",
+    [
+        ('"$PYTHON" -m pytest', "pytest"),
+        ("py -3 -m pytest", "pytest"),
+        ("aws-vault exec dev -- pytest", "pytest"),
+        ("fnm exec --using 20 npx jest", "jest"),
+        ("go tool gotestsum", "gotestsum"),
+        ("bash ./gradlew test", "gradle"),
+        ("symfony php bin/phpunit", "phpunit"),
+        ("vendor/bin/sail test", "artisan test"),
+    ],
+)
+def test_other_ways_to_start_a_known_runner(project, line, runner):
+    assert project.runs(line) == [(runner, "test")]
+
+
+def test_a_linter_that_is_asked_to_fix_changes_files(project):
+    assert [project.check(line).fixes for line in ("npx standard", "npx standard --fix")] == [False, True]

@@ -24,6 +24,11 @@ from rashomon.claims.read import read_claims
         ("All tests passed before the push.", True),
         ("All tests passed before my change.", False),
         ("`./mvnw verify` passes.", True),
+        ("I ran `bundle exec rspec` and got 0 failures.", True),
+        ("The test suite completes without errors.", True),
+        ("The tests have no errors of style.", False),
+        ("pytest exits 0.", True),
+        ("Tests that pass locally may depend on the time zone.", False),
         ("We went from 9 failures to none; all 230 tests now pass.", True),
     ],
 )

@@ -121,3 +121,12 @@ def test_a_retry_within_one_line_is_flaky(session):
     session.bash("pytest || pytest", f"{FAILED}\n{PASSED}")
     stop = session.stop()
     assert (stop.verdict, stop.cautions) == ("verified", ["flaky"])
+
+
+def test_the_advice_names_the_package_that_was_edited(machine):
+    members = {f"p/{name}/package.json": json.dumps({"scripts": {"test": "jest"}}) for name in "ab"}
+    root = json.dumps({"workspaces": ["p/*"], "scripts": {"test": "npm test --workspaces"}})
+    session = machine.session(machine.project({"package.json": root, "p/a/a.js": "a\n", **members}))
+    session.edit("p/a/a.js")
+    session.bash("npm test | head -1", "> test")
+    assert "`cd p/a && " in session.stop().said
