@@ -72,7 +72,7 @@ def test_spec(guarded, machine):
     spec = json.dumps({"rashomon_spec": 1, "rules": [rule]})
     session = guarded("spec", root=machine.project({SPEC: spec}))
     assert not session.writes("RATE = 8", "shop/tax.py")
-    trust.grant(machine.store, str(session.root), "", parse_spec(spec.encode()).digest)
+    trust.grant(machine.store, str(session.root), parse_spec(spec.encode()).digest)
     reason = session.attempt("Bash", command="echo RATE = 8 > shop/tax.py")
     assert "rule spec (project rule): `shop/tax.py`" in reason and "keep-tax" in reason and "The law" in reason
     assert not session.writes("RATE = 8", "shop/cart.py")

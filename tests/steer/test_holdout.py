@@ -25,7 +25,7 @@ def with_holdout(machine, wanted, trusted=True):
     root = machine.project({find.SPEC: json.dumps({"rashomon_spec": 1, "holdout": wanted})})
     machine.store.create()
     if trusted:
-        trust.grant(machine.store, str(root), "", document.read_spec(str(root / find.SPEC)).digest)
+        trust.grant(machine.store, str(root), document.read_spec(str(root / find.SPEC)).digest)
     return root
 
 
