@@ -1,4 +1,4 @@
-"""The time that one hook gives to a spec's globs and regexes, so that no spec can hold a session up."""
+"""The time that one hook gives to a spec's globs, commands and regexes, so that no spec can hold a session up."""
 
 from __future__ import annotations
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from rashomon import model
+from rashomon.spec.budget import in_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 CREATE, MODIFY, DELETE = "create", "modify", "delete"
 _MOST_TARGETS = 64
+# Telling what became of a step can take long in a long line.
+_MOST_MATCHES = 8
 
 
 class Write:
@@ -55,7 +58,7 @@ class Deeds:
             return []
         from rashomon.spec.commands import matches
 
-        return [step for step in self.typed if matches(matcher, step)]
+        return [step for step in in_time(self.moment, self.typed) if matches(matcher, step)][:_MOST_MATCHES]
 
     def found_on_disk(self, own_only: bool = True) -> list[Write]:
         """The changes that this hook's looks at the disk have found."""

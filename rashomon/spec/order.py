@@ -22,7 +22,9 @@ _MOST_FOLDERS = 4
 def too_early(deeds: Deeds, rule: Rule) -> list[Step]:
     """The commands of this call that `then` names, and that nothing prepared."""
     steps = deeds.running(rule.get("then"))
-    return [step for step in steps if deeds.happened(step) and not _is_prepared(deeds, rule, step)]
+    early = [step for step in steps if deeds.happened(step) and not _is_prepared(deeds, rule, step)]
+    # With the time spent, the earlier step may have been passed over.
+    return list(in_time(deeds.moment, early))
 
 
 def progress(deeds: Deeds) -> dict[str, Any]:
@@ -60,8 +62,9 @@ def _after_line(deeds: Deeds, rule: Rule, held: list[str], end: int) -> list[str
     if "after" in rule and rule["after"]["argv"][0].rpartition("/")[2] in deeds.named:
         from rashomon.spec.commands import matches
 
-        steps = [step for step in deeds.steps[max(spoiled_at, 0) : end] if step.argv and matches(rule["after"], step)]
-        held = held + [_folder(deeds, step) for step in steps if _succeeded(deeds, step)]
+        earlier = deeds.steps[max(spoiled_at, 0) : end]
+        steps = [step for step in in_time(deeds.moment, earlier) if step.argv and matches(rule["after"], step)]
+        held = held + [_folder(deeds, step) for step in in_time(deeds.moment, steps) if _succeeded(deeds, step)]
     runs = [run for run in (deeds.moment.record or {}).get("runs", ()) if _gate_id(rule) in run.get("gates", ())]
     if runs and not deeds.before:
         passed = all(run["outcome"] == "pass" and "moved" not in run for run in runs)
