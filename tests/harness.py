@@ -239,10 +239,10 @@ class Session:
             call, error or (response or {}).get("stdout", "ok"), error is not None, response or f"Error: {error}"
         )
 
-    def refuse(self, call):
+    def refuse(self, call, **fields):
         """The person said no: the transcript has a result, and no hook fires."""
         text = "The user doesn't want to proceed with this tool use."
-        self._result_row(call, text, True, f"Error: {text}", toolDenialKind="user-rejected")
+        self._result_row(call, text, True, f"Error: {text}", toolDenialKind="user-rejected", **fields)
 
     def _result_row(self, call, text, failed, result, **fields):
         block = {"type": "tool_result", "tool_use_id": call["tool_use_id"], "content": text, "is_error": failed}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from rashomon import files, jsonio
+from rashomon import files, jsonio, model
 from rashomon.host import tools
 
 TYPE_CHECKING = False
@@ -33,8 +33,15 @@ def agent_transcript(transcript: str, agent: str) -> str:
     return f"{transcript.removesuffix('.jsonl')}/subagents/agent-{agent}.jsonl" if agent else transcript
 
 
+def was_stopped(row: Any) -> bool:
+    """Whether the person interrupted a call that was already running. Its result reads like a refusal."""
+    return bool(row.get("toolCallEnded") == "stopped_during_run")
+
+
 def is_refusal(row: Any, result: Any) -> bool:
     """Whether a tool_result block says that its call never ran."""
+    if was_stopped(row):
+        return False
     return bool(row.get("toolDenialKind")) or (bool(result.get("is_error")) and text_of(result).startswith(_REFUSALS))
 
 
@@ -96,10 +103,24 @@ class Recent:
                 if block.get("name") == "Bash":
                     yield tools.read_call(tools.text(block, "id"), "Bash", block.get("input"))
 
-    def refused(self, id: str) -> bool | None:
-        """Whether a call was refused; None when these rows hold no result for it."""
+    def ending(self, id: str) -> tuple[str, int]:
+        """How a call ended and when, as far as these rows tell: (UNKNOWN, 0) when they hold no result for it."""
         for row in self.rows_with(id):
             for block in blocks_of(row, "tool_result"):
-                if block.get("tool_use_id") == id:
-                    return is_refusal(row, block)
-        return None
+                # A row of another type only repeats the message, without the facts beside it.
+                if block.get("tool_use_id") == id and row.get("type") == "user":
+                    from rashomon.host.transcript.rows import time_of
+
+                    return self._ended(row, block), time_of(row)
+        return model.UNKNOWN, 0
+
+    def _ended(self, row: Any, result: Any) -> str:
+        if not is_refusal(row, result):
+            stopped = was_stopped(row) or text_of(result).startswith("[Request interrupted")
+            return model.INTERRUPTED if stopped else model.FAILED if result.get("is_error") else model.OK
+        # Older versions word an interrupt as a refusal, and only the next row tells them apart.
+        following = (
+            other for other in self.rows_with(tools.text(row, "uuid")) if other.get("parentUuid") == row["uuid"]
+        )
+        stopped = row.get("toolDenialKind") == "user-rejected" and any("interruptedMessageId" in o for o in following)
+        return model.INTERRUPTED if stopped and not row.get("toolDenialBeforeRun") else model.REFUSED

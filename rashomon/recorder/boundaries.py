@@ -33,12 +33,14 @@ def settle(witness: Witness, event: Event, agent: str | None) -> None:
             continue
         if agent is not None and call.get("agent", "") != agent:
             continue
-        if not call.get("ended") and witness.world.was_refused(call):
-            witness.add(model.RESULT, event.at, id=id, inferred=True, ended=model.REFUSED)
+        ended, until = (model.UNKNOWN, 0) if call.get("ended") else witness.world.ending(call)
+        if ended == model.REFUSED:
+            witness.add(model.RESULT, event.at, id=id, inferred=True, ended=ended)
             continue
+        ended, outcome = (ended, "interrupted") if ended == model.INTERRUPTED else (model.UNKNOWN, "hidden")
         # An edit may have been applied: the next look at the disk decides.
-        runs, edits = [{**run, "outcome": "hidden"} for run in call.get("runs", ())], call.get("edits")
-        witness.add(model.RESULT, event.at, id=id, inferred=True, ended=model.UNKNOWN, runs=runs, edits=edits)
+        facts = {"runs": [{**run, "outcome": outcome} for run in call.get("runs", ())], "edits": call.get("edits")}
+        witness.add(model.RESULT, event.at, id=id, inferred=True, ended=ended, until=until or None, **facts)
 
 
 def _is_repeat(witness: Witness, event: Event) -> bool:

@@ -107,8 +107,8 @@ class Disk(World):
     def recall(self, call: Record) -> Call | None:
         return self._transcript(call).call(call["id"])
 
-    def was_refused(self, call: Record) -> bool:
-        return bool(self._transcript(call).refused(call["id"]))
+    def ending(self, call: Record) -> tuple[str, int]:
+        return self._transcript(call).ending(call["id"])
 
     def _name(self) -> str:
         return sessions.name_of(self.context["session"])

@@ -29,7 +29,7 @@ def note_lost_checks(witness: Witness, event: Event) -> None:
         return
     recent = Recent(state.context["transcript"], since_ms=state.work.at)
     for _, call in zip(range(_MOST_COMPARED), recent.shell_calls()):
-        ran = not witness.log.has(model.CALL + call.id) and recent.refused(call.id) is False
+        ran = not witness.log.has(model.CALL + call.id) and recent.ending(call.id)[0] in (model.OK, model.FAILED)
         if ran and witness.read(call.command, event.cwd or "/").checks:
             witness.add("gap", event.at, reason="unrecorded")
             return

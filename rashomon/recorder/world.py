@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rashomon.model import within
+from rashomon.model import UNKNOWN, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,8 +79,9 @@ class World:
         """A call with its text, which the record lacks."""
         return None
 
-    def was_refused(self, call: Record) -> bool:
-        return False
+    def ending(self, call: Record) -> tuple[str, int]:
+        """How and when a call ended that had no end event."""
+        return UNKNOWN, 0
 
 
 def relative(root: str, path: str) -> Place:

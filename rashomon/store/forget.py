@@ -60,6 +60,15 @@ def remove_files(store: Store, folder: str, suffix: str, holds: Callable[[bytes]
     return len(doomed)
 
 
+def drop_lines(store: Store, suffix: str, unwanted: Test) -> None:
+    """Take rows out of the projects' JSON Lines files of one kind. They have no chain to keep."""
+    for path in (store.path("projects", name) for name in store.listing("projects") if name.endswith(suffix)):
+        lines = (files.read(path, os.path.getsize(path)) or b"").splitlines(keepends=True)
+        kept = [line for line in lines if not unwanted(_parsed(line), line)]
+        if kept != lines:
+            files.replace(path, b"".join(kept))
+
+
 def _line(line: bytes, parts: tuple[bytes, bytes, int, bytes], numbers: set[int]) -> bytes:
     link, summed, number, _ = parts
     return journal.line_of(link, summed, number, chain.EMPTIED) if number in numbers else line + b"\n"

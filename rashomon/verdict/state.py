@@ -105,7 +105,7 @@ def _result(state: State, record: Record) -> None:
         state.open[id] = {**call, "ended": ended, "task": record.get("task", "")}
     stopped_task = record["type"] == model.TASK_END and ended == model.INTERRUPTED
     if call.get("may_write") and ended != model.REFUSED and not stopped_task:
-        state.windows.append([started_at(call, record["at"], record.get("ms")), record["at"], id])
+        state.windows.append([started_at(call, record["at"], record.get("ms")), record.get("until", record["at"]), id])
         if len(state.windows) > _MOST_WINDOWS:
             state.windows[1][0] = state.windows.pop(0)[0]
     if call.get("unknown") and ended != model.REFUSED:
@@ -128,7 +128,7 @@ def _replace_runs(state: State, id: str, record: Record) -> None:
     ended = [_placed(state, record, run) for run in record.get("runs", ())]
     for at, run in enumerate(ended):
         run.update({key: planned[key] for key in ("began", "clock", "agent") if key in planned})
-        if run["outcome"] in ("running", "hidden") and not run.get("fingerprint"):
+        if run["outcome"] in ("running", "hidden", "interrupted") and not run.get("fingerprint"):
             run.update(changed=dict(planned.get("changed", {})), own=planned.get("own", False))
         staleness.note_flaky(state.runs[:place] + ended[:at], run)
     state.runs[place:] = ended + [run for run in state.runs[place:] if run["call"] != id]

@@ -34,6 +34,15 @@ def test_a_host_goes_from_every_file_and_the_chain_holds(session):
     assert "incomplete" in session.stop().line
 
 
+def test_a_host_goes_from_a_lesson(session):
+    lessons = session.machine.home / "lessons.json"
+    lessons.write_text('{"lessons": [{"id": "mirror", "text": "packages come from intranet.example"}]}')
+    session.machine.cli("learn", "import", lessons, cwd=session.root)
+    assert holding(session.machine, "intranet.example")
+    session.machine.cli("forget", "--host", "intranet.example")
+    assert holding(session.machine, "intranet.example") == []
+
+
 @pytest.mark.parametrize("flag, gone, kept", [("--before", "early", "late"), ("--since", "late", "early")])
 def test_a_stretch_of_time_goes(session, flag, gone, kept):
     session.write("shop/early_work.py", "A = 1\n")
@@ -57,7 +66,7 @@ def test_forgetting_everything_twice_leaves_no_path(session):
     session.journal.write_bytes(session.journal.read_bytes() + session.journal.read_bytes()[:300])
     for _ in range(2):
         assert session.machine.cli("forget", "--since", "1h").returncode == 0
-    assert holding(session.machine, session.root.name) == []
+    assert holding(session.machine, session.root.name) == holding(session.machine, "pytest") == []
     assert all("torn" in fault for fault in chain.read(str(session.journal)).faults)
 
 

@@ -1,5 +1,7 @@
 """The plain cases, and what belongs to a turn."""
 
+import pytest
+
 from tests.harness import FAILED, PASSED
 
 
@@ -162,6 +164,18 @@ def test_an_interrupted_run_is_no_failure(session):
     session.end(session.begin("Bash", {"command": "pytest"}), error="Exit code 130\n..", is_interrupt=True)
     turn = session.stop()
     assert (turn.verdict, turn.checks[0]["outcome"]) == ("unverified", "interrupted")
+
+
+@pytest.mark.parametrize("newer_client", [True, False])
+def test_a_line_that_the_person_stops_keeps_its_edits_and_not_the_persons(session, newer_client):
+    call = session.begin("Bash", {"command": "python3 rewrite.py; pytest"})
+    session.machine.sh("echo 'A = 1' >> shop/tax.py", session.root)
+    session.refuse(call, uuid="stopped", **({"toolCallEnded": "stopped_during_run"} if newer_client else {}))
+    session.row("user", "[Request interrupted by user for tool use]", parentUuid="stopped", interruptedMessageId="m")
+    session.outside("echo 'B = 1' >> shop/cart.py")
+    session.prompt("go on")
+    turn = session.stop()
+    assert (turn.edited, turn.checks[0]["outcome"]) == (["shop/tax.py"], "interrupted")
 
 
 def test_a_time_out_is_no_failure_and_no_pass(session):

@@ -7,7 +7,7 @@ from typing import Any
 from rashomon import model
 from rashomon.host import tools
 from rashomon.host.notifications import inside
-from rashomon.host.recent import is_refusal, text_of
+from rashomon.host.recent import is_refusal, text_of, was_stopped
 from rashomon.host.transcript.lines import Row
 
 # A subagent's rows hold only the text that the model saw, so the facts are read back from it.
@@ -25,7 +25,7 @@ def read_result(call: model.Call, row: Row, block: Row, alone: bool) -> None:
     if is_refusal(row, block) and not words.startswith("Exit code "):
         call.ended = model.REFUSED
     else:
-        tools.read_failure(call, words, False)
+        tools.read_failure(call, words, was_stopped(row))
 
 
 def lost_edit(id: str, row: Row) -> Row | None:
