@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rashomon.runners.runner import EMPTY, FAIL, PASS, Summary
-from rashomon.runners.templates import Hit, search
+from rashomon.runners.templates import Hit, Template, search
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ class Format:
         broken: Templates = (),
         hints: Templates = (),
         progress: Templates = (),
+        ran: Templates = (),
         doubts: Templates = (),
         coverage: Templates = (),
         open_ended: bool = False,
@@ -51,6 +52,7 @@ class Format:
             "final": final,  # a result that ends the run
             "end": ends,  # ends the run and says nothing more
             "progress": progress,  # the run goes on, so what came before was not its end
+            "ran": ran,  # shows that tests ran, so that "0 failed" is a pass even with the other counts cut off
             "hint": hints,  # a failure unless a result follows, since a test may log such a line or be retried
         }
         self.doubts = doubts  # a passing summary proves nothing beside such a line
@@ -60,11 +62,20 @@ class Format:
         self.closing = closing  # a failed run never ends with lines that read as a pass
         self.distinctive = distinctive  # safe to look for in the output of an unknown program
         self.refine = refine  # for what templates cannot say; changes the summary
+        self._templates: list[tuple[str, Template]] = []
+
+    def templates(self) -> list[tuple[str, Template]]:
+        """Each with its role. They are taken apart at first use, since a hook needs few of the formats."""
+        if not self._templates:
+            self._templates = [(role, Template(line)) for role, lines in self.roles.items() for line in lines]
+        return self._templates
 
 
 def summarise(layout: Format, text: str, guessing: bool = False) -> Summary:
     """What `text` says. When `guessing` the runner, lines that any program might print are left out."""
     lines = _lines(layout, text, guessing)
+    if not lines:
+        return Summary()
     runs, rest = _split(layout, lines)
     judged = [_judge(layout, run) for run in runs]
     rest_says, rest_passed = _judge(layout, rest)
@@ -91,9 +102,9 @@ def summarise(layout: Format, text: str, guessing: bool = False) -> Summary:
 
 def _lines(layout: Format, text: str, guessing: bool) -> Run:
     found: dict[int, tuple[str, Hit]] = {}
-    for role, templates in layout.roles.items():
-        for template in () if guessing and role == "hint" else templates:
-            for hit in search(template, text):
+    for role, template in layout.templates():
+        if template.clue in text and not (guessing and role == "hint"):
+            for hit in template.search(text):
                 found.setdefault(hit.position, (role, hit))
     return [found[position] for position in sorted(found)]
 
@@ -135,12 +146,10 @@ def _judge(layout: Format, run: Run) -> tuple[str, int]:
     if "empty" in roles and not passed:
         return EMPTY, 0
     lacks_a_line = layout.roles["required"] and "required" not in roles
-    if (
-        not of_tests
-        or lacks_a_line
-        or (counted and not any(hit.counts.keys() & {"passed", "total"} for hit in counted))
-    ):
+    if not of_tests or lacks_a_line:
         return "", passed
+    if counted and not any(hit.counts.keys() & {"passed", "total"} for hit in counted):
+        return (PASS if "ran" in roles else ""), passed
     return (EMPTY if counted and not passed else PASS), passed
 
 

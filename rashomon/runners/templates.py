@@ -36,27 +36,41 @@ class Hit:
         self.file = ""
 
 
+class Template:
+    """A template taken apart: the text before its first gap, then each gap's name with the text after it."""
+
+    __slots__ = ("source", "first", "gaps", "clue", "indentations")
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.first, *rest = source.lstrip().split("<")
+        self.gaps = [(name, after) for name, _, after in (piece.partition(">") for piece in rest)]
+        # Looking for the longest fixed word first keeps nearly all of the work inside str.find.
+        self.clue = max(" ".join([self.first, *(after for _, after in self.gaps)]).split(), key=len)
+        if len(self.clue) < 3 and f" {self.clue} " in source:
+            self.clue = f" {self.clue} "  # a bare `in` stands inside too many words
+        self.indentations = (True,) if source[:2] == "  " else (True, False) if source[:1] == " " else (False,)
+
+    def search(self, text: str) -> list[Hit]:
+        """Each line of `text` that fits, in order."""
+        hits = []
+        found = text.find(self.clue)
+        while found >= 0:
+            start = text.rfind("\n", 0, found) + 1
+            end = text.find("\n", found)
+            end = len(text) if end < 0 else end
+            if end - start <= LONGEST_LINE and text[start].isspace() in self.indentations:
+                line = " ".join(text[start:end].split())
+                if line.startswith(self.first):
+                    hit = Hit(self.source, start, line)
+                    if _fill(hit, len(self.first), self.gaps):
+                        hits.append(hit)
+            found = text.find(self.clue, end)
+        return hits
+
+
 def search(template: str, text: str) -> list[Hit]:
-    """Each line of `text` that fits, in order."""
-    first, *rest = template.lstrip().split("<")
-    gaps = [(name, after) for name, _, after in (piece.partition(">") for piece in rest)]
-    # Looking for the longest fixed word first keeps nearly all of the work inside str.find.
-    clue = max(" ".join([first, *(after for _, after in gaps)]).split(), key=len)
-    if len(clue) < 3 and f" {clue} " in template:
-        clue = f" {clue} "  # a bare `in` stands inside too many words
-    indentations = (True,) if template.startswith("  ") else (True, False) if template.startswith(" ") else (False,)
-    hits = []
-    found = text.find(clue)
-    while found >= 0:
-        start = text.rfind("\n", 0, found) + 1
-        end = text.find("\n", found)
-        end = len(text) if end < 0 else end
-        if end - start <= LONGEST_LINE and text[start].isspace() in indentations:
-            hit = Hit(template, start, " ".join(text[start:end].split()))
-            if hit.line.startswith(first) and _fill(hit, len(first), gaps):
-                hits.append(hit)
-        found = text.find(clue, end)
-    return hits
+    return Template(template).search(text)
 
 
 def _fill(hit: Hit, start: int, gaps: list[tuple[str, str]]) -> bool:

@@ -8,6 +8,7 @@ from rashomon.runners.terminal import MOST_LINES
 
 JEST_PASS = "Test Suites: 1 passed, 1 total\nTests:       2 passed, 2 total\nSnapshots:   0 total\nTime:        0.5 s\n"
 JEST_FAIL = JEST_PASS.replace("Suites: 1 passed", "Suites: 1 failed")
+BUN_END = "Ran 4 tests across 2 files. [44.00ms]\n"
 CARGO_OK = "test result: ok. {} passed; 0 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s\n"
 
 
@@ -27,6 +28,11 @@ def reading(command, text):
         ("go test -cover", "ok  \texample.com/a\t0.1s\tcoverage: [no statements]\n", "pass closing"),
         ("cargo test", "error[E0308]: mismatched types\n" + CARGO_OK.format(2), "pass closing"),
         ("pytest", "42 modules in 2s\n", ""),
+        ("bun test", " 0 fail\n 9 expect() calls\n" + BUN_END, "pass closing ended"),
+        ("bun test", " 0 fail\n 2 snapshots, 9 expect() calls\n" + BUN_END, "pass closing ended"),
+        ("bun test", " 1 fail\n 9 expect() calls\n" + BUN_END, "fail ended"),
+        ("bun test", " 9 expect() calls\n" + BUN_END, "ended"),
+        ("bun test", " 4 skip\n 0 fail\n" + BUN_END, "ended"),
         ("pytest", "1 failed in 0.1s\n3 passed in 0.1s\n", "fail ended"),
         ("pytest --cov", "3 passed in 0.1s\n", "pass ended"),
         ("pytest --cov", "TOTAL   8   0   100%\n3 passed in 0.1s\n", "pass closing ended"),

@@ -18,8 +18,8 @@ UNNEEDED = frozenset(
 )
 _OPENING = re.compile(
     rb"""\{ (?: "type":"(?:%s)"
-              | "parentUuid":[^{]*\{ (?:
-                    "role":"user","content":\[\{(?:"type":"tool_result",)?(?P<result>"tool_use_id")
+              | "(?:parentUuid|type)":[^{]*\{ (?:
+                    "role":\ ?"user",\ ?"content":\ ?\[\{(?:"type":\ ?"tool_result",\ ?)?(?P<result>"tool_use_id")
                   | "model":[^{]*\{"type":"(?P<words>thinking|text)"
                   | "type":"(?:hook|bash|mcp)_progress"(?!,"hookEvent":"Stop")
                   | (?<="attachment":\{) "type":"(?!queued_command")

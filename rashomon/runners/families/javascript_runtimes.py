@@ -43,6 +43,7 @@ NODE_OUTPUT = Format(
 )
 BUN_OUTPUT = Format(
     results=(" <passed> pass", " <failed> fail", " <failed> error", " <failed> errors"),
+    ran=(" <n> expect() calls", " <n> snapshots, <n> expect() calls"),
     ends=("Ran <n> test<any> across <n> file<any>",),
     empty=(
         "No tests found!",
