@@ -16,6 +16,10 @@ SKIPPED, PASSED, FAILED = "skipped", "passed", "failed"
 # Sources of a status, beside the names of variables.
 ZERO, NONZERO, EITHER = "0", "1", "*"
 OPTIONS = frozenset(("errexit", "pipefail"))
+_MOST_ANSWERS = 4096
+_LONGEST_SHAPE = 4096
+# Most lines have one of a few shapes, such as `a && b | c`, and each line is asked the same thing several times.
+_answers: dict[tuple[object, ...], set[str]] = {}
 
 
 class Plan:
@@ -29,7 +33,7 @@ class Plan:
     all       fails if any child does; after a failure, the others may or may not run
     """
 
-    __slots__ = ("children", "index", "kind", "name", "source")
+    __slots__ = ("_shape", "children", "index", "kind", "name", "source")
 
     def __init__(
         self, kind: str, children: list[Plan] | None = None, source: str = "", name: str = "", index: int = -1
@@ -39,6 +43,16 @@ class Plan:
         self.source = source
         self.name = name
         self.index = index
+        self._shape = ""
+
+    def shape(self) -> str:
+        """The same text for all plans that are alike. A plan must be complete before it is asked for this."""
+        if not self._shape:
+            plans = [self]
+            for plan in plans:
+                plans += plan.children
+            self._shape = repr([(plan.kind, plan.source, plan.name, plan.index, len(plan.children)) for plan in plans])
+        return self._shape
 
 
 class Evidence:
@@ -63,6 +77,10 @@ class Evidence:
         copy.ran, copy.skipped, copy.errexit_ignored = {*self.ran}, {*self.skipped}, self.errexit_ignored
         return copy
 
+    def frozen(self) -> tuple[object, ...]:
+        steps = tuple(self.ended.items()), tuple(self.printed.items()), tuple(self.ran), tuple(self.skipped)
+        return self.succeeded, self.errexit_ignored, steps
+
 
 def fates(plan: Plan, watched: set[str], target: int, evidence: Evidence, budget: int) -> set[str]:
     """What can have become of a step. A step in a loop has FAILED if any round did.
@@ -70,6 +88,17 @@ def fates(plan: Plan, watched: set[str], target: int, evidence: Evidence, budget
     `watched` are the variables whose status the line reads. The answer is empty when the evidence is impossible.
     After `budget` states the search gives up, and anything can have happened.
     """
+    if len(plan.shape()) > _LONGEST_SHAPE:
+        return _follow(plan, watched, target, evidence, budget)
+    question = (plan.shape(), tuple(watched), target, evidence.frozen(), budget)
+    if question not in _answers:
+        if len(_answers) >= _MOST_ANSWERS:
+            _answers.clear()
+        _answers[question] = _follow(plan, watched, target, evidence, budget)
+    return set(_answers[question])
+
+
+def _follow(plan: Plan, watched: set[str], target: int, evidence: Evidence, budget: int) -> set[str]:
     from rashomon.shell.ways import TooManyWays, Ways
 
     ways, start = Ways(watched, target, evidence, budget), (frozenset[str](), "", SKIPPED, 0)
