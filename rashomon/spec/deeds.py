@@ -21,12 +21,14 @@ _MOST_MATCHES = 8
 
 
 class Write:
-    """`path` is from the spec's folder. `modes` are those that it may be."""
+    """`path` is from the spec's folder. `modes` are those that it may be. `by` is the call behind one found on disk."""
 
-    __slots__ = ("file", "modes", "path", "step")
+    __slots__ = ("by", "file", "modes", "path", "step")
 
-    def __init__(self, path: str, modes: tuple[str, ...], file: str = "", step: Step | None = None) -> None:
-        self.path, self.modes, self.file, self.step = path, modes, file, step
+    def __init__(
+        self, path: str, modes: tuple[str, ...], file: str = "", step: Step | None = None, by: str = ""
+    ) -> None:
+        self.path, self.modes, self.file, self.step, self.by = path, modes, file, step, by
 
 
 class Deeds:
@@ -66,7 +68,7 @@ class Deeds:
         for _, (path, before, after, by) in self.moment.witness.changes:
             own = self.spec.own(path)
             if own and (by or not own_only):
-                found.append(Write(own, (CREATE,) if not before else (MODIFY,) if after else (DELETE,)))
+                found.append(Write(own, (CREATE,) if not before else (MODIFY,) if after else (DELETE,), by=by))
         return found
 
     def _read(self) -> Reading | None:

@@ -33,11 +33,14 @@ def covers(rule: Rule, path: str) -> bool:
 
 def covered_inside(rule: Rule, folder: str) -> list[str]:
     """The paths under a folder that the rule's globs spell out, up to their first wildcard."""
-    fixed = (_fixed_start(pattern) for pattern in rule.get("paths", ()) if "/" in pattern.rstrip("/"))
+    fixed = map(fixed_start, rule.get("paths", ()))
     return [path for path in fixed if path.startswith(folder + "/")]
 
 
-def _fixed_start(pattern: str) -> str:
+def fixed_start(pattern: str) -> str:
+    """A glob up to its first wildcard; "" for one that matches at any depth, or leaves the project."""
+    if "/" not in pattern.rstrip("/") or ".." in pattern.split("/"):
+        return ""
     segments = [segment for segment in pattern.split("/") if segment not in ("", ".")]
     wild = next((at for at, segment in enumerate(segments) if "*" in segment or "?" in segment), len(segments))
     return "/".join(segments[:wild])

@@ -10,6 +10,7 @@ from rashomon.spec.deeds import Deeds
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rashomon.recorder.moment import Moment
+    from rashomon.spec.deeds import Write
     from rashomon.spec.load import Rule
     from rashomon.steer.notes import Candidate
 
@@ -25,9 +26,7 @@ def candidates(moment: Moment) -> list[Candidate]:
         look_around(moment.witness, moment.event)
     restart(moment)  # A look at the disk may have used up the time since a gate's output was read.
     broken = [] if deeds.before else foresee.broken(deeds)
-    found = deeds.found_on_disk()
-    protecting = [rule for rule in spec.rules if rule["kind"] == "protect_path"] if found else []
-    seen = [(rule, write) for rule in protecting for write in in_time(moment, found) if foresee.protects(rule, write)]
+    seen = _protected_on_disk(deeds)
     tried = _tried(deeds) if deeds.call and deeds.call.ended == model.FAILED and not broken else []
     remembered = any(key.startswith("after:") for key in moment.witness.state.memory)
     if any(rule["kind"] == "order" for rule in spec.rules) and (remembered or _may_prepare(deeds)):
@@ -40,6 +39,19 @@ def candidates(moment: Moment) -> list[Candidate]:
     for note in notes[len(broken) :]:
         note.withheld = "call_failed"
     return notes + rulenotes.on_disk(deeds, seen)
+
+
+def _protected_on_disk(deeds: Deeds) -> list[tuple[Rule, Write]]:
+    moment, found = deeds.moment, deeds.found_on_disk()
+    kind = moment.event.kind
+    is_due = kind in (model.START, model.PROMPT) or (kind == model.STOP and moment.witness.state.windows)
+    protecting = [rule for rule in deeds.spec.rules if rule["kind"] == "protect_path"] if found or is_due else []
+    if protecting and is_due and load.may_save(moment):
+        from rashomon.spec import protected
+
+        scanned = {write.path for write in deeds.found_on_disk(own_only=False)}
+        found += [write for write in protected.changes(moment, deeds.spec) if write.path not in scanned]
+    return [(rule, write) for rule in protecting for write in in_time(moment, found) if foresee.protects(rule, write)]
 
 
 def _needs_the_disk(deeds: Deeds, rule: Rule) -> bool:

@@ -12,7 +12,7 @@ from rashomon.host.hooks import KINDS
 from rashomon.host.recent import agent_transcript
 from rashomon.spec.load import may_save
 from rashomon.steer.memory import remember, short
-from rashomon.steer.notes import PREFIX, REASONS
+from rashomon.steer.notes import OBSTACLES, PREFIX
 from rashomon.store.home import FILE_PREFIXES
 
 TYPE_CHECKING = False
@@ -30,7 +30,7 @@ _MOST_UNCONFIRMED = 8
 
 
 def obstacle(moment: Moment) -> str:
-    """Why a note cannot go out at this event, as a key of REASONS; "" if it can."""
+    """Why a note cannot go out at this event, as a key of OBSTACLES; "" if it can."""
     event = moment.event
     if not moment.witness.world.has_disk:
         return ""  # A replay asks what would have fired.
@@ -47,7 +47,8 @@ def obstacle(moment: Moment) -> str:
 
 def unsent_line(event: Event, reason: str) -> str:
     where = f"Claude Code {event.version or 'of unknown version'}, {event.name}; delivery verified from {OLDEST}"
-    return f"rashomon: a note was built and not sent to the agent ({where}): {REASONS[reason]}. Shown once per session."
+    why = OBSTACLES[reason]
+    return f"rashomon: a note was built and not sent to the agent ({where}): {why}. Shown once per session."
 
 
 def expect(moment: Moment, text: str) -> dict[str, Any]:

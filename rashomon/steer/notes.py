@@ -47,6 +47,13 @@ PRIORITIES = {
     "session-brief": 20,
 }
 
+# Why a note that is due cannot arrive.
+OBSTACLES = {
+    "version_old": "this version is older",
+    "version_unknown": "the version could not be read",
+    "surface": "delivery is not verified for the way this session was started",
+    "channel_closed": "an earlier note did not reach the transcript",
+}
 REASONS = {
     "budget_prompt": "this prompt's budget was spent",
     "budget_batch": "a more urgent note went out at the same call",
@@ -57,10 +64,7 @@ REASONS = {
     "ci": "CI is set",
     "call_failed": "the call failed",
     "turn_ended": "the turn had ended",
-    "version_old": "this version is older",
-    "version_unknown": "the version could not be read",
-    "surface": "delivery is not verified for the way this session was started",
-    "channel_closed": "an earlier note did not reach the transcript",
+    **OBSTACLES,
 }
 
 

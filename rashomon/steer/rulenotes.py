@@ -52,7 +52,7 @@ def on_disk(deeds: Deeds, seen: list[tuple[Rule, Write]]) -> list[Candidate]:
     """One for each rule, on the files that no note has named yet."""
     from rashomon.steer.dispatch import is_repeat
 
-    authors = {deeds.spec.own(row[0]): row[3] for _, row in deeds.moment.witness.changes}
+    authors = {write.path: write.by for _, write in seen}
     named = {write.path for write in deeds.writes if write.modes[1:] == () or not write.step}
     by_rule: dict[str, tuple[Rule, list[str]]] = {}
     for rule, write in seen:

@@ -6,6 +6,7 @@ from tests.specs import SPEC, UNIT, quiet, rule, shown, spec_text, start, told, 
 PROTECT = rule("protect_path", paths=["shop"], exclude_paths=["shop/tax.py"])
 NO_FORCE = rule("forbid_command", command={"argv": ["git", "push"], "flags": ["--force", "-f"]}, alternative="git push")
 MIGRATE = {"then": {"argv": ["./deploy"]}, "after": {"argv": ["./migrate"]}}
+NO_SOURCE = {"docs/guide.md": "a", "dist/app.js": "a", ".vscode/settings.json": "{}", ".gitignore": "dist/\n_build/\n"}
 NO_PRINT = rule("forbid_code", pattern=r"\bprint\(", languages=["python"], exclude_paths=["tests"])
 
 
@@ -44,6 +45,40 @@ def test_a_protected_change_that_only_the_disk_shows_is_flagged_at_the_end(machi
     session.bash("./generate", does="echo x >> shop/cart.py")
     assert "changed 'shop/cart.py', which spec rule 'house-rule' protects" in session.stop().said
     assert not session.told and session.records()[-1]["type"] == "stop"
+
+
+@pytest.mark.parametrize(
+    ("glob", "does", "path"),
+    [
+        ("docs/", "echo x >> docs/guide.md", "docs/guide.md"),
+        ("/docs", "echo x > docs/new.md", "docs/new.md"),
+        ("docs/*.md", "rm -r docs", "docs/guide.md"),
+        ("*.md", "echo x >> docs/guide.md", "docs/guide.md"),
+        ("dist", "echo x >> dist/app.js", "dist/app.js"),
+        (".vscode/settings.json", "echo x >> .vscode/settings.json", ".vscode/settings.json"),
+    ],
+)
+def test_a_scripts_change_to_a_protected_file_that_is_no_source_is_flagged_once(machine, glob, does, path):
+    session = start(machine, [rule("protect_path", paths=[glob])], files=NO_SOURCE)
+    session.bash("./generate", does=does)
+    assert f"changed '{path}', which spec rule 'house-rule' protects" in session.stop().said
+    session.prompt("go on")
+    session.bash("./generate")
+    session.stop()
+    assert shown(session).count("house-rule") == 1
+
+
+def test_a_protected_document_that_the_agent_did_not_change_is_silent(machine):
+    session = start(machine, [rule("protect_path", paths=["docs"])], files=NO_SOURCE)
+    session.bash("./generate", does="cp docs/guide.md copy && cp copy docs/guide.md")
+    session.bash("./generate", does="mkdir docs/_build docs/__pycache__ && touch docs/_build/a.html docs/__pycache__/a")
+    session.outside("echo x > docs/mine.md")
+    session.stop()
+    session.outside("rm docs/mine.md")
+    session.prompt("go on")
+    session.bash("./generate", does="touch docs/draft.swp")
+    session.stop()
+    assert "house-rule" not in shown(session)
 
 
 def test_modes_narrow_what_is_protected(machine):

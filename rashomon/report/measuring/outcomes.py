@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rashomon.steer import intervals
 from rashomon.steer.holdout import ALL_BP, HOLDOUT, STEER
-from rashomon.steer.notes import NOTE
+from rashomon.steer.notes import NOTE, OBSTACLES
 
 if TYPE_CHECKING:
     from rashomon.model import Record
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 # In each arm.
 LEAST_SESSIONS = 10
 TOO_FEW = "too few to tell"
-# Why a note that was due is not sent, when the reason is looked at only after the arm. Such a note counts in the
-# steered arm too, because its twin in a held-out session cannot be told from the others.
-_DUE = ("", "holdout", "version_old", "version_unknown", "surface", "channel_closed")
+# A held-out note is never tried for obstacles. So a note that met one counts in the steered arm too, or the arms would
+# hold different notes.
+_DUE = ("", "holdout", *OBSTACLES)
 
 
 class Score(NamedTuple):
