@@ -1,4 +1,4 @@
-"""The consent screen. Whatever the store can hold is listed here, and a test keeps the record's fields to this list."""
+"""The consent screen. Whatever the store can hold is listed here; docs/store.md gives the same by field."""
 
 SHORT = """\
 rashomon keeps a record on this machine, and sends it nowhere. For each tool call: the tool, the program's name, the
@@ -7,4 +7,54 @@ It never stores your prompts, the agent's messages, command text, tool output or
 It adds short notes to the conversation, which Claude Code sends to your model provider; you see each one.
 It blocks nothing. The whole list: rashomon consent --full"""
 
-FULL = SHORT
+FULL = """\
+STORED ON THIS MACHINE, NEVER SENT BY RASHOMON. A keyed digest tells whether two texts are the same, and no more.
+
+For each session
+  - its id and those of its prompts, calls, subagents and background tasks; the time of each event; why it started
+  - the transcript path, the project root, the work tree, and Claude Code's version and entry point
+  - keyed digests of its latest events, so that one that arrives twice counts once
+For each tool call
+  - the tool, which agent made it and of what type, the permission mode and the working directory
+  - a keyed digest of its input; the program that a command runs and its argument count; the hostnames that it names
+  - the file that an edit names and its SHA-256 afterwards; the files that a shell line may write or remove
+  - how it ended: outcome, exit code and duration
+  - flags: it may write, moves files, stashes, runs an unknown program, or made a commit whose hook ran tests
+  - for an edit to tests: counts of tests, skips and assertions, and keyed digests of their names and bodies
+For each test, build or lint run
+  - its runner, kind and toolchain; a name and a plain command for it, in words from rashomon's own tables, the
+    project's manifests and script files, a trusted spec, or what you taught
+  - its folder and package, the project paths that it selects, and keyed digests of its filters, options and variables
+  - its outcome and where that was read, the pipe stage that hid it (from a closed list), counts of passing tests, the
+    test files that failed, the spec's gates that it matches, and flags such as "ran in a container"
+  - a fingerprint of the work tree's content, and a file that changed while it ran
+For each work tree
+  - the names, content hashes, kinds and times of the files that can matter to a check, and which files checks wrote
+  - which files changed, with their hashes before and after, and the call that changed them, if any
+  - which sessions worked there lately
+At each turn's end
+  - the verdict, its cautions and its line; the edited files; the state of each check
+  - which kinds of claim the closing message makes, and a keyed digest of each claim sentence
+For steering
+  - each note word for word, with its pattern, the calls, rule, gate or lesson that it rests on, and whether it was
+    sent. Of a note that quotes a command or your own instructions, only lengths and keyed digests
+  - budgets, transcript offsets, and keyed digests of what was already said; the session's arm, if you hold sessions out
+  - each project's history of checks (runner, folder, time, a keyed digest of the session), to learn its gates
+  - the digest of each spec that it read or that you trusted, and its gates' runners
+  - lessons that you imported or had suggested: their text, tier and counts
+  - the Claude Code version on which notes did not arrive
+For the store
+  - its format version and key, a copy of this program, and which settings file it edited and how to undo that
+  - your switches and what you taught, by project folder; your own prices; whether it is a lab store
+  - gaps: pauses, sessions removed by the size cap, and what `forget` took (a host as a keyed digest)
+  - an empty file named after the session when a hook could not record; in the temporary folder if the store failed
+
+ONLY IF YOU SWITCH IT ON
+  - rashomon bodies on: whole copies of that project's transcripts, in the store
+  - rashomon guard on: each hold's rule; the paths that the session read, edited and ran; keyed digests of names seen
+  - rashomon dev-record setup: prompts and calls word for word, in that project's audit/ folder and not in the store;
+    in the store, what setup added to the project
+
+NEVER STORED OTHERWISE: your prompts, the agent's messages, command text, tool output or file contents. They are read
+in memory. The notes become part of the conversation that Claude Code sends to your model provider.
+`rashomon forget` erases records, and `rashomon purge` removes everything."""

@@ -40,6 +40,8 @@ def planned(witness: Witness, event: Event, call: Call, reading: Reading, late: 
 
 
 def ended(witness: Witness, event: Event, call: Call, reading: Reading, declared: Record) -> list[Run]:
+    from rashomon.runners.terminal import MOST_CHARACTERS
+
     pairs: list[tuple[Check, Run]] = []
     for check, outcome in zip(reading.checks, _outcomes(witness, call, reading)):
         run = _described(witness, check, event.cwd)
@@ -47,6 +49,7 @@ def ended(witness: Witness, event: Event, call: Call, reading: Reading, declared
             continue
         variables = sorted(reading.steps[check.step].env.items())
         run.update(env=variables and witness.keyed(repr(variables)), by_name=not check.match)
+        run["long_output"] = len(call.output) > MOST_CHARACTERS
         run["kind"] = "test" if outcome and outcome.ran_tests else check.kind
         run.update(_result(witness, outcome) if outcome else {"outcome": _UNFINISHED[call.ended]})
         if witness.mark_run:

@@ -67,6 +67,8 @@ def compose(picture: Picture, verdict: str, unbacked: str, cautions: dict[str, s
         opening, sentences = _OPENINGS[unbacked], _failed(picture)
     else:
         opening, sentences = _OPENINGS[unbacked], _unverified(picture)
+    if any(run.get("long_output") and run["fresh"] and run.get("source") != "exit" for run in picture.standing):
+        sentences.append("Only the end of a very long output was read")
     if picture.work.hole and verdict == "failed":
         sentences.append("Also, " + incomplete(picture.work.hole))
     if picture.unmet_gates:
