@@ -19,6 +19,7 @@ from rashomon.recorder.replay import PastLog
 from rashomon.recorder.witness import Witness
 from rashomon.report.audit.glance import can_matter
 from rashomon.steer import gates
+from rashomon.steer.history import learn
 from rashomon.store import config
 from rashomon.store.home import Store
 from rashomon.worktree.locate import find_tree
@@ -60,7 +61,7 @@ def offer(store: Store) -> None:
         for project, own in projects.items():
             for transcript in own:
                 for run, at in _runs_in(transcript, store, history):
-                    gates.learn(store, project, transcript.session, run, at)
+                    learn(store, project, transcript.session, run, at)
                 done += transcript.size()
                 if show:
                     show(done)

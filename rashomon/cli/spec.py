@@ -45,6 +45,8 @@ def run(args: argparse.Namespace) -> int:
     if args.action == "check" and args.path and os.path.isfile(args.path) and not _is_in_place(args.path):
         return _check_draft(args.path)
     spec = load.for_folder(store, _folder(args.path) if args.path else os.getcwd())
+    if args.action == "untrust" and spec.status == load.ABSENT and spec.was_trusted:
+        return _untrust(store, spec)
     if spec.status == load.ABSENT or (args.path and _is_in_place(args.path) and spec.root != _folder(args.path)):
         if args.action == "check" and spec.task_path:
             return _check_draft(spec.task_path)

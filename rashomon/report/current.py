@@ -45,17 +45,19 @@ def judge_tree(store: Store, cwd: str, environ: Mapping[str, str]) -> Current:
     view = disk.look(tree, None, event.at)
     fingerprint = view.fingerprint if view and view.complete else ""
     states = [state for state in disk.others(tree) if state.context]
-    stops = _since_last_verified(store, states, tree)
+    earlier, stops = _split_at_last_verified(store, states, tree)
     runs = [run for state in states for run in _runs(store, state, environ) if run["tree"] == tree]
     picture = Picture(witness.state, "", tree, {tree: fingerprint}, runs)
     _add_work(picture, tree, states, stops)
+    _add_changes(picture, tree, states)
+    picture.left_open = {
+        path: stop["at"] for stop in earlier if stop["verdict"] != "verified" for path in stop["edited"]
+    }
     picture.unchecked = not fingerprint
     turn.complete(picture, disk)
     moment = Moment(event, witness, store, switches, environ)
     moment.picture = picture
-    steer.prepare(moment)
     steer.require(moment)
-    picture.lacking.clear()  # Those are about a task's closing message, and a tree has none.
     return Current(judge(picture, judged(picture)), picture, fingerprint)
 
 
@@ -64,12 +66,21 @@ def _runs(store: Store, state: State, environ: Mapping[str, str]) -> list[Run]:
     return [{**run, "void": has_hole or run.get("void"), "session": state.context["session"]} for run in state.runs]
 
 
-def _since_last_verified(store: Store, states: list[State], tree: str) -> list[Record]:
-    """The turns that said something about this tree, from the last verified one that edited it."""
+def _split_at_last_verified(store: Store, states: list[State], tree: str) -> tuple[list[Record], list[Record]]:
+    """The turns before the last verified one that edited this tree, and those from it on that said something."""
     records = [r for state in states for r in chain.read(sessions.path_of(store, state.context["session"])).records]
     stops = sorted((r for r in records if r["type"] == model.STOP and r["tree"] == tree), key=lambda stop: stop["at"])
     first = max((n for n, stop in enumerate(stops) if stop["verdict"] == "verified" and stop["edited"]), default=0)
-    return [stop for stop in stops[first:] if stop["verdict"] != "none"]
+    return stops[:first], [stop for stop in stops[first:] if stop["verdict"] != "none"]
+
+
+def _add_changes(picture: Picture, tree: str, states: list[State]) -> None:
+    """A session that last saw the files as they are now knows what has changed since each of its runs."""
+    now = picture.fingerprints[tree]
+    current = [state for state in states if state.trees.get(tree, {}).get("fingerprint") == now]
+    known = {(state.context["session"], run["n"]): run["changed"] for state in current for run in state.runs}
+    for run in picture.runs:
+        run["changed"] = known.get((run["session"], run["n"]), {})
 
 
 def _add_work(picture: Picture, tree: str, states: list[State], stops: list[Record]) -> None:

@@ -46,7 +46,7 @@ class Spec:
 
     status = ABSENT
     digest = ""
-    was_trusted = False  # the person trusted another version of it
+    was_trusted = False  # the person trusted another version of it, or it is gone
     project = ""  # the main work tree
     base = ""  # its folder, from the root of its work tree
 
@@ -133,8 +133,7 @@ def for_moment(moment: Moment) -> Spec:
         at_top = spec.root == state.context["tree"]
         place = None if at_top else moment.witness.world.place(spec.root, is_folder=True)
         spec.project, spec.base = moment.project, place[1] if place else ""
-        if root:
-            _fill(spec, moment.store, may_save(moment), not state.memory.get(STORE_TOUCHED))
+        _fill(spec, moment.store, bool(root), may_save(moment), not state.memory.get(STORE_TOUCHED))
     return spec
 
 
@@ -148,8 +147,7 @@ def for_folder(store: Store, cwd: str) -> Spec:
     root = find.nearest(cwd, tree.root if tree.git else "")
     spec = Spec(root or tree.root)
     spec.project, spec.base = (tree.project, spec.root[len(tree.root) + 1 :]) if tree.git else (spec.root, "")
-    if root:
-        _fill(spec, store, False, True)
+    _fill(spec, store, bool(root), save=False, may_trust=True)
     return spec
 
 
@@ -164,9 +162,12 @@ def _may_run(command: str, argv: list[str]) -> bool:
     return all(word.removeprefix("./") in command for word in words[-2:])
 
 
-def _fill(spec: Spec, store: Store, save: bool, may_trust: bool) -> None:
-    data = files.read(spec.path, LIMIT + 1, follow=False) or b""
+def _fill(spec: Spec, store: Store, is_there: bool, save: bool, may_trust: bool) -> None:
     known = trust.trusted_digest(store, spec.main_folder)
+    if not is_there:
+        spec.was_trusted = bool(known)
+        return
+    data = files.read(spec.path, LIMIT + 1, follow=False) or b""
     spec.digest, runners = _checked(store, spec.path, data, save)
     spec.was_trusted = known not in ("", spec.digest)
     if not spec.digest:

@@ -34,10 +34,10 @@ _PROSE_COUNTS = {"source": ["**"]}
 def changes(moment: Moment, spec: Spec) -> list[Write]:
     """Those made during the session's calls since the last look."""
     patterns = [glob for rule in spec.rules if rule["kind"] == "protect_path" for glob in rule.get("paths", ())]
+    globs = moment.store.keyed("\0".join(patterns))
     cache = trees.path_of(moment.store, spec.root, "protected")
-    cached = files.read_cache(cache) or ([], False, {})
-    old: dict[str, Entry] = cached[2] if cached[0] == patterns else {}
-    knew_all = cached[0] == patterns and cached[1]
+    cached = files.read_cache(cache)
+    _, knew_all, old = cached if cached and cached[0] == globs else (globs, False, {})
     deadline = time.monotonic() + _BUDGET_S
     new: dict[str, Entry] = {}
     for path in _covered(spec.root, patterns, deadline):
@@ -53,7 +53,7 @@ def changes(moment: Moment, spec: Spec) -> list[Write]:
             found.append((path, (MODIFY,), stamp[0]))
     if finished:
         found += [(path, (DELETE,), _removed_at(spec.root, path)) for path in sorted(old.keys() - new.keys())]
-    latest = (patterns, finished, new if finished else {**old, **new})
+    latest = (globs, finished, new if finished else {**old, **new})
     if latest != cached:
         files.write_cache(cache, latest)
     writes = (Write(path, modes, by=_call_at(moment, at_ns // 10**6)) for path, modes, at_ns in found)

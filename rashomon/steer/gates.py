@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from rashomon.spec import load
 from rashomon.steer import history, learned
-from rashomon.steer.history import learn
 from rashomon.verdict.line import command_of
 
 TYPE_CHECKING = False
@@ -14,8 +13,6 @@ if TYPE_CHECKING:
     from rashomon.spec.load import Spec
     from rashomon.store.home import Store
     from rashomon.verdict.picture import Picture
-
-__all__ = ["learn", "require", "required"]
 
 
 def required(store: Store, folder: str, now: int) -> list[dict[str, str]]:
@@ -34,11 +31,11 @@ def required(store: Store, folder: str, now: int) -> list[dict[str, str]]:
 def require(moment: Moment) -> None:
     picture, spec = moment.picture, load.for_moment(moment)
     assert picture
-    unmet = _unmet_declared(moment, spec, picture) if spec.trusted else []
+    unmet = _unmet_declared(moment, spec, picture) if spec.trusted else {}
     known = learned.gates_of(moment, spec) if picture.edited else []
     for tree in picture.edited:
-        unmet += [command_of(gate) for gate in known if _is_unmet(moment, picture, gate, tree, known)]
-    picture.unmet_gates += dict.fromkeys(unmet)
+        unmet |= {command_of(gate): gate["kind"] for gate in known if _is_unmet(moment, picture, gate, tree, known)}
+    picture.unmet_gates |= unmet
     task = spec.task if picture.claims.get("done") else None
     if task:
         from rashomon.steer.task import lacking
@@ -46,25 +43,31 @@ def require(moment: Moment) -> None:
         picture.lacking += lacking(moment, spec, task)
 
 
-def _unmet_declared(moment: Moment, spec: Spec, picture: Picture) -> list[str]:
+def _unmet_declared(moment: Moment, spec: Spec, picture: Picture) -> dict[str, str]:
     from rashomon.spec import gates
 
-    unmet = []
+    unmet = {}
     for tree in picture.edited or picture.trees:
-        edited = picture.edited.get(tree, [])
-        # Past what a record lists, any file may be among those edited.
-        edited = [*edited, ""] if picture.work.more.get(tree) else edited
         for gate in spec.gates:
+            edited = _edits_for(picture, tree, [run for run in picture.runs if gates.is_run_of(spec, gate, run)])
+            # Past what a record lists, any file may be among those edited.
+            edited += [""] if picture.work.more.get(tree) else []
             due = any(gates.applies(spec, gate, path) for path in edited) if edited else "applies_to" not in gate
             if due and gate.get("required", True) and not gates.is_green(spec, gate, picture, tree):
-                unmet.append(gates.command_of(spec, gate))
+                unmet[gates.command_of(spec, gate)] = gate["kind"]
     for rule in spec.rules if picture.edited else ():
         if rule["kind"] == "require_evidence" and "done" in rule.get("at", ()):
             from rashomon.spec.deeds import Deeds
             from rashomon.spec.evidence import missing
 
-            unmet += missing(Deeds(moment, spec), rule)
+            unmet |= {command: unmet.get(command, "custom") for command in missing(Deeds(moment, spec), rule)}
     return unmet
+
+
+def _edits_for(picture: Picture, tree: str, runs: list[Run]) -> list[str]:
+    """The files that a gate with these runs answers for: the turn's, and those left open since it last passed."""
+    passed_at = max((run["at"] for run in runs if run["outcome"] == "pass"), default=0)
+    return [*picture.edited.get(tree, ()), *(path for path, at in picture.left_open.items() if at > passed_at)]
 
 
 def _is_unmet(moment: Moment, picture: Picture, gate: Run, tree: str, known: list[Run]) -> bool:
@@ -72,7 +75,8 @@ def _is_unmet(moment: Moment, picture: Picture, gate: Run, tree: str, known: lis
         return learned.is_own(moment, gate, tree, path, known)
 
     runs = [run for run in picture.standing if run["tree"] == tree and learned.meets(run, gate)]
-    if any(run["outcome"] == "pass" and run["fresh"] for run in runs) or not any(map(is_own, picture.edited[tree])):
+    edited = _edits_for(picture, tree, runs)
+    if any(run["outcome"] == "pass" and run["fresh"] for run in runs) or not any(map(is_own, edited)):
         return False
     from rashomon.spec.gates import still_passes
 

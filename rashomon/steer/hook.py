@@ -29,10 +29,11 @@ def prepare(moment: Moment) -> None:
 
 def require(moment: Moment) -> None:
     """At a Stop, before the verdict. Its flags are recorded here too, so that the Stop stays the last record."""
+    from rashomon.spec import load
     from rashomon.steer import gates
 
     gates.require(moment)
-    if find.in_session(moment):
+    if find.in_session(moment) or load.for_moment(moment).was_trusted:
         from rashomon.steer.integrity import spec_trouble
 
         _decide(moment, _breaches(moment) + spec_trouble(moment))

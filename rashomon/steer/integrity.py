@@ -37,6 +37,8 @@ def spec_trouble(moment: Moment) -> list[Candidate]:
     spec = load.for_moment(moment)
     if spec.status == load.UNREADABLE:
         text = "this project's spec does not read, so none of it applies. To see why: rashomon spec check"
+    elif spec.was_trusted and spec.status == load.ABSENT:
+        text = "the trusted spec is gone from this work tree, so its gates are off. If for good: rashomon spec untrust"
     elif spec.was_trusted:
         text = "this project's spec has changed since it was trusted, so its gates are off. Run: rashomon spec trust"
     else:

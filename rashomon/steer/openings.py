@@ -27,7 +27,7 @@ def candidates(moment: Moment) -> list[Candidate]:
 
 def _trouble(moment: Moment) -> list[Candidate]:
     spec = load.for_moment(moment)
-    if spec.status == load.ABSENT and not spec.task_path:
+    if spec.status == load.ABSENT and not (spec.task_path or spec.was_trusted):
         return []
     from rashomon.steer.integrity import spec_trouble, task_trouble
 

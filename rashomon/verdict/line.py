@@ -42,7 +42,9 @@ def unbacked_claim(picture: Picture, verdict: str) -> str:
         return ""
     tests_backed = picture.select("pass", ("test",)) and not picture.unproven_trees()
     tests_failed = any(run["kind"] == "test" for run in picture.select("fail") + picture.open_failures())
-    if claims.get("tests_pass") and (tests_failed or not tests_backed or not claims.get("done")):
+    # A required lint or build that has not run takes nothing from what the tests showed.
+    in_doubt = verdict == "failed" or picture.open_failures() or "test" in picture.unmet_gates.values()
+    if claims.get("tests_pass") and (tests_failed or not tests_backed or (in_doubt and not claims.get("done"))):
         return "tests_pass"
     return "done" if claims.get("done") and picture.edited else ""
 
@@ -73,7 +75,7 @@ def compose(picture: Picture, verdict: str, unbacked: str, cautions: dict[str, s
         sentences.append("Also, " + incomplete(picture.work.hole))
     if picture.unmet_gates:
         commands = _joined([f"`{plain(command, 80)}`" for command in picture.unmet_gates])
-        sentences.append(f"Required here, with no pass after the last edit: {commands}")
+        sentences.append(f"Required here, with no pass{_when(picture)}: {commands}")
     sentences += [plain(sentence, 300) for sentence in picture.lacking]
     if cautions:
         sentences.append("Caution: " + "; ".join(cautions.values()))
@@ -102,9 +104,12 @@ def _joined(names: list[str]) -> str:
 
 def _outcome(picture: Picture, runs: list[Run], word: str) -> str:
     tests_first = sorted(runs, key=lambda run: run["kind"] != "test")
-    when = " after the last edit" if picture.edited else " on the files as they are now"
     how = " (read from its output)" if all(run.get("source") == "output" for run in runs) else ""
-    return f"{_joined([label_of(run) for run in tests_first])} {word}{when}{how}"
+    return f"{_joined([label_of(run) for run in tests_first])} {word}{_when(picture)}{how}"
+
+
+def _when(picture: Picture) -> str:
+    return " after the last edit" if picture.edited else " on the files as they are now"
 
 
 def _failed(picture: Picture) -> list[str]:
@@ -156,7 +161,7 @@ def _nothing_fresh(picture: Picture, edits: str, passes: list[Run]) -> list[str]
         return [f"{edits}; {_joined(builds)} passed; no test ran{earlier}"]
     if any(run["fresh"] and run["kind"] == "lint" for run in passes):
         return [f"{edits}; lint passed; no test ran{earlier}"]
-    when = " after the last edit" if picture.edited else " on the files as they are now"
+    when = _when(picture)
     if picture.work.hook_tests:
         return [f"{edits}; only a git hook ran tests{when}, and it may have tested other files{earlier}"]
     if picture.work.unknown_call:

@@ -40,7 +40,8 @@ class Picture:
         self.packages: dict[tuple[str, str], str] = {}  # of each edited (tree, path), where the disk tells
         self.weakened: list[tuple[str, str]] = []
         self.unchecked = False
-        self.unmet_gates: list[str] = []  # commands that are required and have not passed
+        self.left_open: dict[str, int] = {}  # for `verify`: when an earlier turn left each file's edit unverified
+        self.unmet_gates: dict[str, str] = {}  # commands that are required and have not passed, with their kinds
         self.lacking: list[str] = []  # sentences on other evidence that is required and missing
 
     def _judged(self, run: Run, in_turn: bool) -> Run:

@@ -7,7 +7,7 @@ import pytest
 from rashomon.spec import budget
 from rashomon.steer import gates, history
 from tests.harness import FAILED, PASSED
-from tests.specs import GO, GO_PASSED, SPEC, TASK, UNIT, VITEST_PASSED, WEB, practised, quiet, start
+from tests.specs import GO, GO_PASSED, SPEC, TASK, UNIT, VITEST_PASSED, WEB, practised, quiet, rule, start
 
 SMOKE = {"id": "smoke", "kind": "test", "argv": ["./smoke"]}
 LINES = {"success_line": ["^ALL GOOD$"], "failure_line": ["^BROKEN"], "empty_run_line": [r"\b0 cases"]}
@@ -76,6 +76,47 @@ def test_a_gate_is_required_only_for_the_files_that_it_applies_to(machine):
     assert verdict_after(session, ("pytest", PASSED)).verdict == "verified"
 
 
+@pytest.mark.parametrize(("kind", "opening"), [("lint", "not verified - "), ("test", "passing tests were claimed; ")])
+def test_only_a_missing_test_gate_is_held_against_a_claim_that_tests_pass(machine, kind, opening):
+    session = start(machine, gates=[{**SMOKE, "kind": kind}])
+    session.bash("pytest", PASSED)
+    line = session.stop("The tests pass.").line
+    assert line.startswith("rashomon: " + opening) and "no pass on the files as they are now: `./smoke`" in line
+
+
+def verifies(session):
+    return session.machine.cli("verify", cwd=session.root).returncode == 0
+
+
+def test_verify_asks_for_a_gate_that_an_earlier_turn_left_unmet(machine):
+    session = start(machine, gates=[{**SMOKE, "applies_to": ["shop/tax.py"]}])
+    session.edit("shop/tax.py")
+    session.stop()
+    session.prompt("go on")
+    assert verdict_after(session, ("pytest", PASSED)).verdict == "verified" and not verifies(session)
+    session.bash("./smoke")
+    assert verifies(session)
+
+
+def test_verify_lets_a_gates_pass_stand_over_edits_that_it_does_not_apply_to(machine):
+    session = start(machine, gates=[{**SMOKE, "applies_to": ["shop/tax.py"]}])
+    session.edit("shop/tax.py")
+    session.bash("./smoke")
+    assert verdict_after(session, ("pytest", PASSED)).verdict == "verified" and verifies(session)
+    session.outside("echo 'B = 1' >> shop/tax.py")
+    quiet(machine, session.root).bash("pytest", PASSED)
+    assert not verifies(session)
+
+
+def test_verify_asks_for_the_evidence_that_a_rule_wants_at_done(machine):
+    wanted = rule("require_evidence", at=["done"], evidence=["smoke"])
+    session = start(machine, [wanted], [{**SMOKE, "required": False}])
+    verdict_after(session, ("pytest", PASSED))
+    assert not verifies(session)
+    session.bash("./smoke")
+    assert verifies(session)
+
+
 @pytest.mark.parametrize(
     ("command", "output", "exit", "outcome"),
     [
@@ -138,7 +179,7 @@ def test_two_sessions_within_thirty_days(machine, ages, required):
     session = quiet(machine)
     run = {"runner": "mypy", "kind": "build", "toolchain": "python", "tree": str(session.root), "outcome": "pass"}
     for age in ages:
-        gates.learn(machine.store, str(session.root), f"s{age}", run, time.time_ns() // 10**6 - age * history.DAY_MS)
+        history.learn(machine.store, str(session.root), f"s{age}", run, time.time_ns() // 10**6 - age * history.DAY_MS)
     assert (verdict_after(session, ("pytest", PASSED)).verdict == "unverified") == required
 
 
@@ -189,7 +230,7 @@ def test_the_history_stays_small_and_survives_damage(machine):
     store.create()
     run = {"runner": "pytest", "kind": "test", "tree": "/nowhere", "outcome": "fail"}
     for number in range(400):
-        gates.learn(store, "/nowhere", f"s{number}", run, 10**12 + number)
+        history.learn(store, "/nowhere", f"s{number}", run, 10**12 + number)
     with open(history.path_of(store, "/nowhere"), "ab") as file:
         file.write(b'[1]\n{"runner": 3}\n{"torn')
     rows = history.read(store, "/nowhere")
@@ -248,6 +289,14 @@ def test_a_spec_that_changed_unseen_is_flagged_with_the_turns_line(machine):
     session = start(machine, gates=[SMOKE])
     session.bash("./tidy", does=f"sed -i.bak s/smoke/true/ {SPEC}")
     assert "changed since it was trusted" in verdict_after(session, ("pytest", PASSED)).said
+
+
+def test_a_trusted_spec_that_is_gone_is_flagged_until_it_is_untrusted(machine):
+    session = start(machine, gates=[SMOKE])
+    session.bash("./tidy", does=f"rm {SPEC}")
+    assert "trusted spec is gone" in verdict_after(session, ("pytest", PASSED)).said
+    assert machine.cli("spec", "untrust", cwd=session.root).returncode == 0
+    assert "is gone" not in "".join(machine.session(session.root).shown)
 
 
 def test_when_the_regexes_run_out_of_time_a_gates_run_is_no_pass(machine, monkeypatch):
