@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
+from rashomon.cli.pagefile import STDOUT, page_path, write_page
 from rashomon.cli.terminal import printable
 from rashomon.errors import RashomonError
 from rashomon.host import prices
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="transcripts or folders (default: Claude Code's own)")
     parser.add_argument("--days", type=_above_zero, metavar="N", help="only sessions active in the last N days")
     parser.add_argument("--json", action="store_true", help="print every turn as JSON")
-    parser.add_argument("--html", metavar="FILE", help="also write a page with the worst turns step by step")
+    parser.add_argument("--html", type=page_path, metavar="FILE", help="also write the worst turns as a page")
     parser.add_argument(
         "--top", type=_above_zero, default=4, metavar="N", help=f"list the N worst turns (4; at most {MOST_WORST})"
     )
@@ -42,8 +43,6 @@ def run(args: argparse.Namespace) -> int:
     for path in args.paths:
         if not os.path.isfile(path) and not os.path.isdir(path):
             raise RashomonError(f"{path} is not a file or a folder. Give transcripts (.jsonl), or folders of them.")
-    if args.html and (os.path.isdir(args.html) or args.html.endswith(".jsonl")):
-        raise RashomonError(f"--html would write over {args.html}. Give it a file's name, such as audit.html.")
     switches = config.read(Store(locate()))
     auditor = Auditor(prices.load(args.prices, switches), switches)
     auditor.keeps_records = bool(args.html)
@@ -63,8 +62,9 @@ def run(args: argparse.Namespace) -> int:
     if args.html:
         from rashomon.report.audit.page import audit_page
 
-        with open(args.html, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            file.write(audit_page(audit).encode())
+        write_page(args.html, audit_page(audit))
+        if args.html == STDOUT:
+            return 0
         print(f"Wrote {printable(args.html)}. It quotes the agent's messages.", file=sys.stderr)
     if args.json:
         sys.stdout.writelines(data.pieces(audit, {"guard": rehearsal.figures()} if rehearsal else None))

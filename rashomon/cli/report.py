@@ -8,6 +8,7 @@ import sys
 
 from rashomon import jsonio
 from rashomon.cli.choose import choose_session
+from rashomon.cli.pagefile import STDOUT, page_path, write_page
 from rashomon.errors import RashomonError
 from rashomon.host import prices
 from rashomon.model import plain
@@ -31,18 +32,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--session", metavar="S", help="a session's id, or `last`: this project's newest (default: every session)")
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="print JSON")
-    form.add_argument("--html", metavar="FILE", help="write one session as a page (`-` prints it)")
+    form.add_argument("--html", type=page_path, metavar="FILE", help="write one session as a page (`-` prints it)")
     add("--chain", action="store_true", help="list every call, and how it ended")
     add("--timeline", action="store_true", help="list each turn's edits and checks in order")
     add("--redact", action="store_true", help="hide paths, hosts, messages and the text of notes")
     add("--nono-audit", metavar="PATH", help="add what the nono sandbox saw, from its audit-events.ndjson")
-    add("--cost", action="store_true", help="add up the cost even when the transcript is long")
+    add("--cost", action="store_true", help="add up the cost even when the session is long")
     add("--prices", metavar="FILE", help="your own prices for models, as JSON")
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.html == "":
-        raise RashomonError("--html needs a file's name, such as report.html.")
     source = _Source(Store(locate()), args)
     if args.html:
         _write_page(source, args.html)
@@ -92,8 +91,9 @@ class _Source:
 
     def _add_outside_facts(self, session: Session) -> None:
         args = self.args
-        stored.add_accounts(session)
-        stored.add_usage(session, self.prices, bool(args.cost or args.prices or args.json or args.html))
+        in_full = bool(args.json or args.html)
+        stored.add_accounts(session, every_turn=in_full)
+        stored.add_usage(session, self.prices, always=bool(in_full or args.cost or args.prices))
         if self.single:
             session["knowledge"] = knowledge.knowledge_of(session, self.store)
         if args.nono_audit is not None:
@@ -153,10 +153,6 @@ def _write_page(source: _Source, path: str) -> None:
     from rashomon.report.html.report import session_page
 
     session = source.load(source.names[0])
-    page = session_page(session, source.more(session)).encode()
-    if path == "-":
-        sys.stdout.buffer.write(page)
-        return
-    with open(path, "wb") as file:
-        file.write(page)
-    print(f"Wrote {plain(path, 1000)}: session {plain(session['session'])}.")
+    write_page(path, session_page(session, source.more(session)))
+    if path != STDOUT:
+        print(f"Wrote {plain(path, 1000)}: session {plain(session['session'])}.")

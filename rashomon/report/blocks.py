@@ -108,8 +108,8 @@ def _reached(entry: Record) -> str:
 
 def usage(session: Session) -> Block:
     spent = session.get("usage")
-    if "unread_bytes" in session:
-        return [f"cost: not added up, as the transcript has {session['unread_bytes'] >> 20} MB (--cost adds it up)"]
+    if session.get("too_long_to_price"):
+        return ["cost: not added up, as the session is long (--cost adds it up)"]
     if not spent:
         return []
     models = [f"{name}: {part['price']}, {_tokens(part)}" for name, part in spent["by_model"].items()]

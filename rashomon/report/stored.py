@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     from rashomon.report.session import Session
     from rashomon.store.home import Store
 
-_QUICK_TO_PRICE = 16 << 20
+_QUICK_BYTES, _QUICK_CALLS = 16 << 20, 5000
+# How far back from a transcript's end the last closing message is looked for. The first is nearly always enough.
+_REACHES = (1 << 20, 16 << 20)
+_WHOLE = (0,)
 
 
 def read_session(store: Store, name: str) -> Session:
@@ -35,31 +38,37 @@ def read_session(store: Store, name: str) -> Session:
     return session
 
 
-def add_accounts(session: Session) -> None:
+def add_accounts(session: Session, every_turn: bool = True) -> None:
     """The agent's closing messages, which are read from the transcript and never stored."""
     from rashomon.claims.failure_words import FAILURE_WORDS, used_failure_words
     from rashomon.host.transcript.skim import closing_messages
 
-    messages = closing_messages(session["transcript"])
     ended = [turn for turn in session["turns"] if turn["verdict"] != turns.OPEN]
+    session["account"] = None
+    if not ended:
+        return
+    for reach in _WHOLE if every_turn else _REACHES:
+        messages = closing_messages(session["transcript"], reach)
+        if ended[-1]["turn"] in messages:
+            break
     for turn in ended:
         turn["account"] = messages.get(turn["turn"])
-    account = session["account"] = ended[-1]["account"] if ended else None
+    account = session["account"] = ended[-1]["account"]
     if account:
         used = used_failure_words(account)
         session["failure_words"] = {"used": used, "absent": [word for word in FAILURE_WORDS if word not in used]}
 
 
 def add_usage(session: Session, prices: Prices, always: bool = True) -> None:
-    """Tokens and their cost, from the transcript. Unless `always`, a long one is skipped for speed."""
+    """Tokens and their cost, from the transcript. Unless `always`, a long session is skipped for speed."""
     from rashomon.host.transcript.find import agent_files
 
     paths = [session["transcript"], *agent_files(session["transcript"])]
     size = sum(os.path.getsize(path) for path in paths if os.path.isfile(path))
-    if size > _QUICK_TO_PRICE and not always:
-        session["unread_bytes"] = size
-    elif size:
+    if always or (size <= _QUICK_BYTES and session["tool_calls"] <= _QUICK_CALLS):
         _add_usage(session, prices)
+    else:
+        session["too_long_to_price"] = size > 0
 
 
 def _add_usage(session: Session, prices: Prices) -> None:

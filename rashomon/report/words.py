@@ -67,10 +67,10 @@ def verdict(turn: Record) -> str:
 
 
 def finding(turn: Record) -> str:
-    """A turn's line without its opening, for where the verdict stands beside it."""
+    """A turn's line without its opening, for where the verdict stands beside it. It speaks of the past."""
     line: str = turn["line"] or _NO_LINE.get(turn["verdict"], "")
     opening = next((start for start in (VERIFIED + " - ", NOT_VERIFIED, "rashomon: ") if line.startswith(start)), "")
-    return line[len(opening) :]
+    return line[len(opening) :].replace("as they are now", "as they were then")
 
 
 def activity(session: Record) -> list[tuple[int, str]]:
@@ -131,7 +131,10 @@ def evidence(turn: Record) -> str:
 def shortened(message: str, limit: int) -> str:
     """A message's start and end, where its claims are."""
     message = message.strip()
-    return message if len(message) <= limit else f"{message[: limit // 2]} [...] {message[-(limit // 2) :]}"
+    if len(message) <= limit:
+        return message
+    start, end = message[: limit // 2], message[-(limit // 2) :]
+    return f"{start.rsplit(None, 1)[0]} [...] {end.split(None, 1)[-1]}"
 
 
 def spent(usage: Record | None) -> str:

@@ -125,11 +125,38 @@ def test_cost_takes_in_subagents_and_never_prices_an_unknown_model_at_nothing(se
     assert "cost: $3.50 for 3 responses" in report(session, "--prices", tmp_path / "prices.json")
 
 
+def test_the_account_is_found_at_the_end_of_a_turn_that_began_far_back(session):
+    session.edit()
+    for _ in range(17):
+        session.row("system", padding="x" * (1 << 20))
+    session.bash("pytest -q", PASSED)
+    session.stop("That took a while.")
+    session.prompt("go on")
+    session.row("system", padding="x" * (2 << 20))
+    assert '"That took a while."' in report(session)
+
+
+def test_an_old_turn_does_not_speak_of_the_files_as_they_are_now(session):
+    session.bash("pytest -q", PASSED)
+    assert "as they are now" in session.stop("The tests pass.").line
+    for flags in ([], ["--redact"], ["--html", "-"]):
+        assert "pytest passed on the files as they were then" in report(session, *flags)
+
+
+def test_the_page_is_private_and_never_takes_the_place_of_a_transcript(session):
+    verified_turn(session)
+    before = session.transcript.read_bytes()
+    assert session.machine.cli("report", "--html", session.transcript).returncode == 1
+    assert session.transcript.read_bytes() == before
+    report(session, "--html", "page.html")
+    assert (session.machine.home / "page.html").stat().st_mode & 0o777 == 0o600
+
+
 def test_the_cost_of_a_long_transcript_waits_to_be_asked_for(session):
     respond(session, "m1", "claude-opus-4-5", input_tokens=200_000)
     for _ in range(17):
         session.row("system", padding="x" * (1 << 20))
-    assert "cost: not added up, as the transcript has 17 MB" in report(session)
+    assert "cost: not added up, as the session is long" in report(session)
     assert "cost: $1.00" in report(session, "--cost")
     assert model(session)["usage"]["cost_usd"] == 1
 

@@ -29,8 +29,8 @@ class Tally:
         self.skipped[reason] = self.skipped.get(reason, 0) + 1
 
 
-def read_lines(path: str, tally: Tally) -> Iterator[bytes]:
-    """Each line, blank ones too. A file that cannot be read has none."""
+def read_lines(path: str, tally: Tally, last: int = 0) -> Iterator[bytes]:
+    """Each line, blank ones too; with `last`, those in that many bytes at the end. An unreadable file has none."""
     try:
         if not os.path.isfile(path):  # Opening a FIFO would hang.
             raise FileNotFoundError(path)
@@ -38,6 +38,9 @@ def read_lines(path: str, tally: Tally) -> Iterator[bytes]:
             if file.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff"):
                 yield from _from_utf16(file, tally)
                 return
+            if 0 < last < os.path.getsize(path):
+                file.seek(-last, os.SEEK_END)
+                file.readline()
             while line := file.readline(LONGEST_LINE):
                 tally.bytes += len(line)
                 yield line if len(line) < LONGEST_LINE or line[-1:] == b"\n" else _ends_of(line, file, tally)

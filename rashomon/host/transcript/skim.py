@@ -17,14 +17,16 @@ HEAD = 700
 _ROLE = re.compile(rb'"role": ?"(?:(assistant)"|user", ?"content": ?\[\{"(?:tool_use_id|type": ?"tool_result)")')
 
 
-def skim(path: str, turn: str = "") -> Iterator[tuple[str, bytes, Row | None]]:
+def skim(path: str, turn: str = "", last: int = 0) -> Iterator[tuple[str, bytes, Row | None]]:
     """The turn and the line of each row of the model's; for a prompt or a compaction also the parsed row."""
     tally, find_role = Tally(), _ROLE.search
-    for line in read_lines(path, tally):
+    for line in read_lines(path, tally, last):
         role = find_role(line, 0, HEAD)
         if role:
             if role.lastindex:
                 yield turn, line, None
+            elif not turn and b'"promptId"' in line:  # The pass began in mid-turn.
+                turn = rows.turn_of(parse(line, tally) or {})
         elif b'"role"' in line or b'"compact_boundary"' in line:
             row = parse(line, tally) or {}
             if row.get("type") in ("assistant", "progress"):
@@ -35,11 +37,11 @@ def skim(path: str, turn: str = "") -> Iterator[tuple[str, bytes, Row | None]]:
                 yield turn, line, row
 
 
-def closing_messages(transcript_path: str) -> dict[str, str]:
-    """The agent's last text in each turn, by turn id."""
+def closing_messages(transcript_path: str, last: int = 0) -> dict[str, str]:
+    """The agent's last text in each turn, by turn id. With `last`, only that many bytes at the end are read."""
     messages: dict[str, str] = {}
     current, lines = "", list[bytes]()
-    for turn, line, row in skim(transcript_path):
+    for turn, line, row in skim(transcript_path, last=last):
         if turn != current or len(lines) > 64:
             _note_last_text(messages, current, lines)
             current, lines = turn, []

@@ -49,11 +49,7 @@ class Turn:
         return next((text for kind, text in read_claims(self.message).sentences if kind == wanted), "")
 
     def evidence(self) -> str:
-        return words.evidence(self.told())
-
-    def told(self) -> Record:
-        """The `stop` record, with its line put into the past."""
-        return {**self.stop, "line": self.stop["line"].replace("as they are now", "as they were then")}
+        return words.evidence(self.stop)
 
     def spend(self) -> Spend:
         return self.session.spend_on(self.prompts)

@@ -37,7 +37,7 @@ def audit_page(audit: Audit) -> str:
 def _turn(place: int, turn: Turn) -> str:
     spend = turn.spend()
     shown = {**build_session(turn.records)["turns"][-1], "n": turn.number, "calls": turn.calls}
-    shown.update(line=turn.told()["line"], account=words.shortened(turn.message, _LONGEST_QUOTE))
+    shown["account"] = words.shortened(turn.message, _LONGEST_QUOTE)
     shown["usage"] = {"price": spend.price_tag()} if spend.responses else None
     origin = f'<p class="quiet"><b>{esc(text.heading(turn))}</b> <code>{esc(text.where(turn), 4096)}</code></p>'
     origin += f'<p class="quiet">Claimed: “{esc(claim)}”</p>' if (claim := turn.claim()) else ""
