@@ -180,9 +180,7 @@ def _set(store: Store, shown: Lesson, fields: Lesson) -> None:
 
 
 def _update(store: Store, change: Callable[[Lessons], object]) -> None:
-    store.create()
-    if not store.is_private():
-        raise RashomonError(f"others can read the store's key, so no lesson counts. Run: chmod -R go= {store.root}")
+    store.create_private("no lesson counts")
     ledger.update(store, ledger.path_of(store, this_project()), change)
 
 

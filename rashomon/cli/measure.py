@@ -58,9 +58,7 @@ def _prepare(options: dict[str, str]) -> None:
     if set(options) - {"home"}:
         raise RashomonError("measure --prepare takes only --home DIR.")
     store = _store(options)
-    store.create()
-    if not store.is_private():
-        raise RashomonError(f"others can read the store's key, so it cannot be a lab. Run: chmod -R go= {store.root}")
+    store.create_private("it cannot be a lab")
     holdout.make_lab(store)
     print(
         f"{terminal.printable(store.root)} is now a lab store: {holdout.ARM_VARIABLE}=off or steer forces a run's arm."

@@ -114,9 +114,7 @@ def _trust(store: Store, spec: load.Spec) -> int:
     short = document.digest.removeprefix("sha256:")[:8]
     if terminal.ask("type the first 8 characters of the digest to trust it: ").lower() != short:
         raise RashomonError("that is not how the digest starts, after `sha256:`. Nothing was trusted.")
-    store.create()
-    if not store.is_private():
-        raise RashomonError(f"others can read the store's key, so it can hold no trust. Run: chmod -R go= {store.root}")
+    store.create_private("it can hold no trust")
     trust.grant(store, spec.main_folder, document.digest)
     print(f"trusted {printable(spec.path)} at digest {short}; an edit to the file untrusts it")
     return 0

@@ -75,10 +75,15 @@ class Deeds:
         witness, call = self.moment.witness, self.call
         if not call or not call.command:
             return None
-        # At its end, the recorder reads only a line that may write. Reading takes longer than all the rules.
-        if not witness.reading and self.spec.may_concern(call.command):
+        # At its end, the recorder reads only a line that may write code. Reading takes longer than all the rules.
+        if not witness.reading and (self._writes_in_project() or self.spec.may_concern(call.command)):
             witness.read(call.command, witness.declared.get("cwd") or self.moment.event.cwd)
         return witness.reading
+
+    def _writes_in_project(self) -> bool:
+        """Also to a document or an ignored file: that is no edit, but a rule may cover it."""
+        witness = self.moment.witness
+        return any(witness.world.place(file) for file in witness.declared.get("writes", ()))
 
     def _writes(self) -> list[Write]:
         call, edited = self.call, self.moment.witness.declared.get("path")

@@ -19,7 +19,7 @@ def picture_now(deeds: Deeds) -> Picture:
     state, tree = moment.witness.state, moment.witness.tree_of(moment.event)
     fingerprints = {root: look.get("fingerprint", "") for root, look in state.trees.items()}
     others = [run for other in moment.witness.world.others(tree) for run in other.runs if run["tree"] == tree]
-    return Picture(state, state.turn, tree, fingerprints, others)
+    return Picture(state, state.turn, tree, fingerprints, others, moment.witness.world.lost_until([tree]))
 
 
 def is_green_now(deeds: Deeds, gate: Gate, picture: Picture | None = None) -> bool:

@@ -14,15 +14,12 @@ _SPLIT = dict.fromkeys(map(ord, "*?"), "/")
 
 
 def any_glob(patterns: Iterable[str], path: str) -> bool:
-    for pattern in patterns:
-        # Looking for its plain parts first rules out nearly every pattern, ten times as fast.
-        for part in pattern.translate(_SPLIT).split("/"):
-            if part not in path and part != ".":
-                break
-        else:
-            if globs.matches(pattern, path):
-                return True
-    return False
+    return any(may_match(pattern, path) and globs.matches(pattern, path) for pattern in patterns)
+
+
+def may_match(pattern: str, text: str) -> bool:
+    """Whether the glob's plain parts are all in the text. That rules out nearly every glob, ten times as fast."""
+    return all(part in text or part == "." for part in pattern.translate(_SPLIT).split("/"))
 
 
 def covers(rule: Rule, path: str) -> bool:

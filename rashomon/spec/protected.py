@@ -12,7 +12,7 @@ from rashomon import files
 from rashomon.digests import digest
 from rashomon.recorder.changes import TICK_MS
 from rashomon.spec.deeds import CREATE, DELETE, MODIFY, Write
-from rashomon.spec.paths import any_glob, fixed_start
+from rashomon.spec.paths import any_glob, fixed_start, may_match
 from rashomon.store import trees
 from rashomon.worktree.relevance import is_product, is_relevant, is_relevant_folder
 
@@ -37,7 +37,9 @@ def changes(moment: Moment, spec: Spec) -> list[Write]:
     globs = moment.store.keyed("\0".join(patterns))
     cache = trees.path_of(moment.store, spec.root, "protected")
     cached = files.read_cache(cache)
-    _, knew_all, old = cached if cached and cached[0] == globs else (globs, False, {})
+    is_usable = cached and cached[0] == globs
+    knew_all = is_usable and cached[1]
+    old: dict[str, Entry] = cached[2] if is_usable else {}
     deadline = time.monotonic() + _BUDGET_S
     new: dict[str, Entry] = {}
     for path in _covered(spec.root, patterns, deadline):
@@ -76,7 +78,11 @@ def _covered(root: str, patterns: list[str], deadline: float) -> Iterator[str]:
         elif (top or is_folder) and path not in by_start and _is_leftover(path[len(top) :].lstrip("/"), is_folder):
             continue
         if is_folder:
-            waiting += [(os.path.join(path, name), inner, globs, top) for name, inner in _listing(f"{root}/{path}")]
+            listing = _listing(f"{root}/{path}")
+            # Most folders hold no file that a glob could match, and one test of all their names says so.
+            names = "/".join([path, *(name for name, _ in listing)])
+            has_files = top or any(may_match(glob, names) for glob in globs)
+            waiting += [(os.path.join(path, name), inner, globs, top) for name, inner in listing if inner or has_files]
         elif top:
             yield path
 

@@ -45,11 +45,7 @@ def update(store: Store, change: Callable[[Config], object]) -> None:
     """Let `change` alter the switches in place, under a lock."""
     from rashomon.store.lock import open_locked
 
-    store.create()
-    if not store.is_private():
-        raise RashomonError(
-            f"others can read the store's key, so its switches are ignored. Run: chmod -R go= {store.root}"
-        )
+    store.create_private("its switches are ignored")
     lock = open_locked(store.path("store.lock"), 3.0)
     try:
         config = read(store)

@@ -13,12 +13,9 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
 FORMAT = 1
-MARKER = "rashomon-format"
+MARKER, _KEY = "rashomon-format", "rashomon.key"
 # All that we write at the store's top level. `purge` deletes these and nothing else.
-FILES = (
-    *(MARKER, "rashomon.key", "rashomon.pyz", "install.json", "config.json", "gaps.jsonl", "store.lock"),
-    "rashomon-lab",
-)
+FILES = (MARKER, _KEY, "rashomon.pyz", "install.json", "config.json", "gaps.jsonl", "store.lock", "rashomon-lab")
 FILE_PREFIXES = ("channel-evidence-",)
 FOLDERS = ("sessions", "trees", "projects")
 # How the files in those folders end: a journal, a cache, a hole's mark, a transcript's copy, a lock, a draft.
@@ -38,15 +35,15 @@ def locate(environ: Mapping[str, str] = os.environ, default: str = "") -> str:
         root = os.path.join(state, "rashomon")
     else:
         root = default or os.path.join(environ.get("HOME") or os.path.expanduser("~"), ".local/state/rashomon")
-    if _is_store(root):
+    if is_store(root):
         return root
     clash = any(os.path.lexists(f"{root}/{name}") for name in (*FILES, *FOLDERS, NESTED) if name != "rashomon.pyz")
     # Another hook may be making the store right now, and it writes the marker first.
-    return f"{root}/{NESTED}" if clash and not _is_store(root) else root
+    return f"{root}/{NESTED}" if clash and not is_store(root) else root
 
 
-def _is_store(folder: str) -> bool:
-    return os.path.exists(f"{folder}/{MARKER}") or os.path.exists(f"{folder}/rashomon.key")
+def is_store(folder: str) -> bool:
+    return os.path.exists(f"{folder}/{MARKER}") or os.path.exists(f"{folder}/{_KEY}")
 
 
 class Store:
@@ -60,12 +57,15 @@ class Store:
         return "/".join((self.root, *parts))
 
     def exists(self) -> bool:
+        return self._is_marked() or os.path.exists(self.path(_KEY))
+
+    def _is_marked(self) -> bool:
         written = files.read(self.path(MARKER), 64)
         if written is None:
             return False
         version = written.strip()
         if not version.isdigit():
-            raise RashomonError(f"{self.path(MARKER)} is damaged. It should hold the store's format version, {FORMAT}.")
+            raise RashomonError(f"{self.path(MARKER)} is damaged. Delete it, or write the format version in it: {FORMAT}")
         if int(version) > FORMAT:
             raise RashomonError(
                 f"the store at {self.root} has format {int(version)}, newer than this rashomon's {FORMAT}, "
@@ -74,23 +74,28 @@ class Store:
         return True
 
     def create(self) -> None:
-        if not self.exists():
+        if not self._is_marked():
             self._create_once(MARKER, b"%d\n" % FORMAT)
             if not set(os.listdir(self.root)) - {MARKER}:
                 os.chmod(self.root, 0o700)  # An empty folder that was made for us, as a sandbox's set-up does.
-        if not os.path.exists(self.path("rashomon.key")):
+        if not os.path.exists(self.path(_KEY)):
             for folder in FOLDERS:
                 files.make_folder(self.path(folder))
-            self._create_once("rashomon.key", os.urandom(_KEY_SIZE))
+            self._create_once(_KEY, os.urandom(_KEY_SIZE))
 
     @property
     def key(self) -> bytes:
         if not self._key:
-            self._key = files.read(self.path("rashomon.key"), _KEY_SIZE) or b""
-            if len(self._key) != _KEY_SIZE:
-                self._key = b""
-                raise RashomonError(f"the key {self.path('rashomon.key')} cannot be read. Delete it to get a new one.")
+            self.check_key()
         return self._key
+
+    def check_key(self) -> None:
+        """Load the key, or refuse one that is missing or cut short."""
+        key = files.read(self.path(_KEY), _KEY_SIZE) or b""
+        if len(key) != _KEY_SIZE:
+            first = "Delete it, and the" if os.path.lexists(self.path(_KEY)) else "The"
+            raise RashomonError(f"the key {self.path(_KEY)} cannot be read. {first} next hook makes a new one.")
+        self._key = key
 
     def keyed(self, text: str, size: int = 8) -> str:
         """A digest that says whether two texts are the same, and nothing more to one who lacks the key."""
@@ -99,10 +104,16 @@ class Store:
     def is_private(self) -> bool:
         """Whether we made this store. A repository can point RASHOMON_HOME at its own, but git carries no mode 0600."""
         try:
-            info = os.lstat(self.path("rashomon.key"))
+            info = os.lstat(self.path(_KEY))
         except OSError:
             return False
         return not info.st_mode & 0o077
+
+    def create_private(self, otherwise: str) -> None:
+        """For writing what counts only in a private store. `otherwise` says what would follow."""
+        self.create()
+        if not self.is_private():
+            raise RashomonError(f"others can read the store's key, so {otherwise}. Run: chmod -R go= {self.root}")
 
     def listing(self, folder: str) -> list[str]:
         """The names of our files in one of the store's folders."""

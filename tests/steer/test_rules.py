@@ -68,6 +68,17 @@ def test_a_scripts_change_to_a_protected_file_that_is_no_source_is_flagged_once(
     assert shown(session).count("house-rule") == 1
 
 
+@pytest.mark.parametrize(
+    "command", ["echo x >> docs/guide.md", "sed -i.bak s/a/b/ docs/*.md", "rm docs/guide.md", "echo x > dist/app.js"]
+)
+def test_a_shell_write_of_a_protected_file_that_is_no_source_is_told(machine, command):
+    session = start(machine, [rule("protect_path", paths=["docs/", "dist"])], files=NO_SOURCE)
+    session.bash("cat docs/guide.md > notes.md", does=True)
+    assert not session.told
+    session.bash(command, does=True)
+    assert "this call wrote 'd" in told(session)
+
+
 def test_a_protected_document_that_the_agent_did_not_change_is_silent(machine):
     session = start(machine, [rule("protect_path", paths=["docs"])], files=NO_SOURCE)
     session.bash("./generate", does="cp docs/guide.md copy && cp copy docs/guide.md")
