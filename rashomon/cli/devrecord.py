@@ -62,7 +62,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     report.add_argument("detail", metavar="DETAIL", nargs="+", help="what happened")
     report.add_argument("--session", default="", help="the session's id; by default, the one that runs this command")
     report.set_defaults(action=_report)
-    actions.add_parser("off", help="take back what setup added, and keep the records").set_defaults(action=_off)
+    off = actions.add_parser("off", help="take back what setup added, and keep the records")
+    off.add_argument("-y", "--yes", action="store_true", help="do not ask")
+    off.set_defaults(action=_off)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -86,11 +88,8 @@ def _setup(project: Project, args: argparse.Namespace) -> None:
     if setup.has_other_script(folder):
         doing[SCRIPT] = "keeps aside, and writes anew,"
     print(_WHAT_IT_KEEPS, "", f"In {printable(project.root)}, setup:", sep="\n")
-    print(
-        *(f"  {doing.get(name, 'creates')} {name}{'' if '.' in name else '/'}" for name in missing),
-        sep="\n",
-        end="\n" if missing else "",
-    )
+    for name in missing:
+        print(f"  {doing.get(name, 'creates')} {name}{'' if '.' in name else '/'}")
     print("  switches dev-record on for you alone, in rashomon's store\n")
     if not args.yes and not terminal.confirm("Switch it on?", "add --yes"):
         raise RashomonError("you did not agree, so nothing was written.")
@@ -104,7 +103,7 @@ def _setup(project: Project, args: argparse.Namespace) -> None:
     print("dev-record is on. `rashomon dev-record off` takes this back.", *_problems(project), sep="\n")
 
 
-def _off(project: Project, _: argparse.Namespace) -> None:
+def _off(project: Project, args: argparse.Namespace) -> None:
     from rashomon.devrecord import closing, setup
     from rashomon.devrecord.folder import Folder
 
@@ -116,7 +115,7 @@ def _off(project: Project, _: argparse.Namespace) -> None:
     names = sorted({name for added in project.added.values() for name in added if "." in name})
     print(f"  {printable(', '.join(names)) or 'nothing, as the project had its files already'}")
     print("The records in audit/ stay, and git goes on ignoring audit/ops_record/.\n")
-    if not terminal.confirm("Switch it off?"):
+    if not args.yes and not terminal.confirm("Switch it off?", "add --yes"):
         raise RashomonError("you did not agree, so nothing was written.")
     config.set_for_project(project.store, _SWITCH, project.name, None)
     for root, added in {project.root: {}, **project.added}.items():
@@ -135,12 +134,13 @@ def _status(project: Project, _: argparse.Namespace) -> None:
     folder = Folder(project.root)
     state = "on" if project.is_on else "off. `rashomon dev-record setup` switches it on"
     print(f"dev-record: {state}", f"project: {printable(project.root)}", sep="\n")
-    if project.is_on:
-        closing.recover(folder, project.store)
     print(f".gitignore lists {LOGS}/: {'yes' if setup.ignores_logs(folder) else 'no'}")
     summaries = [name for name in folder.names(SUMMARIES) if name.endswith(".json")]
     print(f"recorded: {count(len(summaries), 'session')}")
     if project.is_on:
+        owed = closing.count_owed(folder, project.store)
+        if owed:
+            print(f"not yet summed up: {count(owed, 'session')}. One that died is summed up when the next starts.")
         lacking = [f"{name} is not set up. Run `rashomon dev-record setup`." for name in setup.missing(folder)]
         for problem in [*_problems(project), *lacking]:
             print(f"problem: {problem}")

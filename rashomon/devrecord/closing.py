@@ -48,6 +48,11 @@ def recover(folder: Folder, store: Store, but: str = "", everything: bool = Fals
             return
 
 
+def count_owed(folder: Folder, store: Store) -> int:
+    """How many sessions have logged something that no summary has yet."""
+    return sum(bool(folder.read(diary.log_name, 1)) for diary in diaries(folder, store, (OWED,)))
+
+
 def _is_running(diary: Diary) -> bool:
     state = diary.state
     if state.ended or not state.process or time.time() - state.at / 1000 > _LONGEST_SILENCE_S:

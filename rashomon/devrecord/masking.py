@@ -1,7 +1,8 @@
-"""Taking secrets out of what is meant to be committed. Every pattern runs in linear time."""
+"""Taking secrets and the home folder's name out of what is meant to be committed. Every pattern runs in linear time."""
 
 from __future__ import annotations
 
+import os
 import re
 
 TYPE_CHECKING = False
@@ -11,11 +12,18 @@ if TYPE_CHECKING:
 MASK = "[masked]"
 _DEEPEST = 20
 
-_SECRET_NAME = r"(?:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|secret|token|credentials?|api[_-]?key|[_-]key|[_-]auth)"
+_SECRET_NAME = (
+    r"(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd)|secret|token|credentials?|[_-]key|[_-]auth"
+    r"|(?:api|access|account|secret|private|license|signing|master)[ _-]?key)"
+)
+# The quotes or emphasis that close a name, and the spaces after them.
+_CLOSED = r"""\\?["'`*\]]{0,3}[ \t]{0,9}"""
+_ASSIGNS = r"""(?:: ?\w{1,20} ?=(?= )|:=|=>(?= ?["'])|=)"""
+_LEADS_TO_VALUE = r"[`*]{0,2}(?::\*{0,2}| is| was| to| \|)?[ \t]{1,9}[`'\"]?"
 _QUOTED = r"""\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'"""
 _BARE = r"""[^\s"'`&]+"""
 # Not a comparison, a variable, a placeholder or a switch.
-_VALUE = rf"(?![=$<]|(?:true|false|none|null)\b)(?:{_QUOTED}|{_BARE})"
+_VALUE = rf"(?![=$<>]|(?:true|false|none|null)\b)(?:{_QUOTED}|{_BARE})"
 _KNOWN_KEYS = (
     r"(?:sk|rk)[-_](?=[\w-]{0,60}[A-Z0-9]|ant-|proj-|live_|test_|[a-z]{20})[\w-]{16,}",
     r"(?:gh[pousr]|github_pat|npm|hf|whsec|shp(?:at|ss|ca)|do[por]_v1|lin_api|gsk|sbp)_(?=\w{0,40}[A-Za-z0-9]{16})\w+",
@@ -24,9 +32,10 @@ _KNOWN_KEYS = (
     r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16,}",
     r"AIza[\w-]{30,}",
     r"(?:ya29|hvs|SG)\.[\w.-]{20,}",
-    r"eyJ[\w-]{8,}\.[\w.-]{8,}",
+    r"(?<![_-])eyJ[\w-]{8,}\.[\w.-]{8,}",
     r"AGE-SECRET-KEY-\w+",
 )
+_KNOWN_KEY = "|".join(_KNOWN_KEYS)
 # Group 1 of each is kept, and the rest of the match is the secret.
 _PATTERNS = [
     re.compile(pattern)
@@ -35,19 +44,26 @@ _PATTERNS = [
         r"(://[^\s/:]{0,200}:)(?!\d{1,5}/)(?:(?!://)\S){1,500}(?=@[\w\[])",
         r"(://)[\w-]{20,500}(?=@)",
         r"(hooks\.slack\.com/\w{1,20}/|discord(?:app)?\.com/api/webhooks/)[\w/-]+",
-        rf"()(?<![\w-])(?:{'|'.join(_KNOWN_KEYS)})",
+        rf"()(?:(?<![A-Za-z0-9])|(?<=\\[nt]))(?:{_KNOWN_KEY})",
         r"""(?i)(authorization["']?[ \t]{0,9}[:=][ \t]{0,9}["']?(?:bearer|basic|token|digest)[ \t]{1,9})[^\s"'`]+""",
         r"(?i)(\bbearer[ \t]{1,9})(?=[\w.~+/-]{0,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}",
-        rf"(?i)({_SECRET_NAME}(?:_\w{{1,20}})?[ \t]{{0,9}}=[ \t]{{0,9}}){_VALUE}",
+        r"""(?i)(authorization["']?:[ \t]{0,9}["']?)(?=[\w.~+/-]{0,40}\d)[^\s"'`]{8,}""",
+        r"""(?i)(\bcookie:[ \t]{0,9})[\w.-]{1,60}=[^\n"'`]+""",
+        rf"(?i)({_SECRET_NAME}(?:_\w{{1,20}})?{_CLOSED}{_ASSIGNS}[ \t]{{0,9}}){_VALUE}",
+        rf"(?i)(<\w{{0,30}}?{_SECRET_NAME}>)[^<\n]{{1,500}}(?=</)",
         rf"(?i)([?&](?:key|sig|signature|x-amz-signature|code|auth|pass|pwd)=){_BARE}",
         # After a colon or "is" there may be prose: "token: refresh it hourly".
-        rf"""(?i)({_SECRET_NAME}\\?["']?:[ \t]{{0,9}})(?:{_QUOTED})""",
-        r"(?i)((?:pass(?:word|wd|phrase)|secret|token|api[ _-]?key|[_-]key)(?::| is| was| to)?[ \t]{1,9}[`'\"]?)"
+        rf"(?i)({_SECRET_NAME}{_CLOSED}:[ \t]{{0,9}})(?:{_QUOTED})",
+        rf"(?i)((?:pass(?:word|wd|phrase)|secret|token|api[ _-]?key|[_-]key){_LEADS_TO_VALUE})"
         r"(?![\w./-]{1,200}\.[a-z]{1,4}\b)(?=\S{0,60}\d)(?=\S{0,60}[a-z])[^\s\"'`]{7,}",
-        rf"(?im)(pass(?:word|wd|phrase):[ \t]{{0,9}}){_BARE}(?=[ \t]{{0,9}}(?:$|[,;]))",
+        rf"(?i)({_SECRET_NAME}{_CLOSED}:[ \t*]{{0,9}}`?)[a-z0-9]{{16,}}(?![\w./(])",
+        rf"(?im)((?:pass(?:word|wd|phrase)|_secret){_CLOSED}:[ \t*]{{0,9}}`?)(?![\[*])"
+        r"[^\s\"'`]{1,500}(?=`|[ \t]{0,9}(?:$|[,;#]))",
+        r"(?i)(\bkey:?[ \t]{1,9}`?)[0-9a-f]{32,}",
         rf"(?i)((?<![\w-])--[a-z-]{{0,30}}(?:password|passwd|token|secret|api-?key)[ \t]{{1,9}})(?!-){_VALUE}",
         rf"""(\bcurl\b[^\n]{{0,300}}? (?:-u|--user)[ =]?["']?[^\s:]{{1,100}}:){_BARE}""",
         rf"(\b(?:mysql\w{{0,6}}|mariadb)\b[^\n]{{0,200}}? -p){_VALUE}",
+        rf"(\bredis-cli\b[^\n]{{0,200}}? -a ){_VALUE}",
         rf"(\b(?:sshpass|login)\b[^\n]{{0,200}}? -p ){_VALUE}",
     )
 ]
@@ -56,6 +72,9 @@ _CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9]|[A-Z])|[0-9](?=[A
 
 
 def mask(text: str) -> str:
+    home = os.path.expanduser("~").rstrip("/")
+    if home and home in text:
+        text = re.sub(rf"(?<![\w.-]){re.escape(home)}(?![\w-]|\.\w)", "~", text)
     for pattern in _PATTERNS:
         text = pattern.sub(lambda found: found[1] + MASK, text)
     return _LONG_WORD.sub(lambda found: MASK if _looks_random(found[0]) else found[0], text)

@@ -13,7 +13,7 @@ from rashomon.devrecord.masking import mask_all
 from rashomon.devrecord.tally import Tally
 from rashomon.errors import RashomonError
 from rashomon.host import prices
-from rashomon.host.account import own_cost
+from rashomon.host.account import own_cost, transcript_pattern
 from rashomon.host.usage import read_usage
 from rashomon.store import config
 
@@ -88,6 +88,8 @@ def _for_commit(entry: Entry) -> Entry:
     content = dict(entry["content"])
     if entry["type"] == PLAN and "files" in content:
         content["files"] = {path: intent for path, (intent, _) in content["files"].items()}
+    if "transcript_path" in content:
+        content["transcript_path"] = transcript_pattern(str(content["transcript_path"]))
     masked: Entry = mask_all({**entry, "content": content})
     # Only now, as the part of a secret that a cut leaves may match no mask.
     if isinstance(content.get("detail"), str):

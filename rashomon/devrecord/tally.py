@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rashomon.devrecord.diary import Entry
 
 _COUNTED = {"tool_rejections": model.REFUSED, "tool_failures": model.FAILED, "tool_holds": HELD}
+_NOT_APPROVED = (model.REFUSED, model.FAILED, model.INTERRUPTED, HELD)
 
 
 class Tally:
@@ -65,7 +66,7 @@ class Tally:
     def standing_plans(self) -> list[Entry]:
         """Each plan that was not turned down, in the form in which it was approved."""
         latest = {str(plan.get("tool_use_id")): plan for plan in self.contents(PLAN) if "files" in plan}
-        return [plan for id, plan in latest.items() if self._outcomes.get(id) not in _COUNTED.values()]
+        return [plan for id, plan in latest.items() if self._outcomes.get(id) not in _NOT_APPROVED]
 
     def _count(self, calls: list[str]) -> dict[str, int]:
         outcomes = [self._outcomes.get(id) for id in calls]

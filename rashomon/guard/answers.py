@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from rashomon import model
+from rashomon.guard import allowance
 from rashomon.guard.holds import QUESTIONS, QUESTIONS_AT_STOP, reason, summary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rashomon.guard.holds import Hold
     from rashomon.recorder.moment import Moment
-
-MOST_HELD_STOPS = 2
-_MEMORY = "guard_stops"
 
 
 def at_call(moment: Moment, holds: list[Hold], asks: bool, enforced: bool) -> None:
@@ -31,27 +29,24 @@ def at_call(moment: Moment, holds: list[Hold], asks: bool, enforced: bool) -> No
 
 
 def at_stop(moment: Moment, holds: list[Hold], asks: bool, enforced: bool) -> None:
-    event, reply, stop = moment.event, moment.reply, moment.record
-    assert stop is not None
-    turn, times, asked = moment.witness.state.memory.get(_MEMORY, ("", 0, False))
-    # A retry with no prompt before it is the same turn, whatever id the host gives it.
-    if turn != stop["turn"] and not (event.again and turn == moment.before[1]):
-        times, asked = 0, False
-    rules = [hold.rule for hold in holds] or ["questions"] * (asks and not asked and not event.again)
-    counted = {_MEMORY: [stop["turn"], min(times + 1, MOST_HELD_STOPS), asked or not holds]}
-    if rules and enforced and times < MOST_HELD_STOPS:
+    event, reply = moment.event, moment.reply
+    times, asked = allowance.spent(moment)
+    rules = [hold.rule for hold in holds]
+    if not holds and asks and not asked and not event.again:
+        rules = ["questions"]
+    if rules and enforced and times < allowance.MOST_HELD_STOPS:
         reply.hold = reason(holds) or QUESTIONS_AT_STOP
         _hide_verdict(moment)
         why = f" - {summary(holds)}" if holds else " with the four questions"
         reply.shown.append(f"rashomon: guard sent the agent back{why}.")
-        _record(moment, rules, False, remember=counted)
+        _record(moment, rules, False, remember=allowance.to_remember(moment, times + 1, asked or not holds))
         return
     if times:
         _show_verdict(moment, insist=bool(holds))
     if holds:
         verb = "held this turn twice and gave up" if enforced else "would have held this stop"
         reply.shown.insert(0, f"rashomon: guard {verb} - {summary(holds)}.")
-        _record(moment, rules, True, remember=counted if enforced else None)
+        _record(moment, rules, True)
 
 
 def _record(moment: Moment, rules: list[str], report_only: bool, **more: object) -> None:

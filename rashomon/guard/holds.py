@@ -5,8 +5,10 @@ from __future__ import annotations
 from rashomon.guard.settings import RULES
 from rashomon.model import plain
 
+# Every reason starts so.
+SIGNATURE = "rashomon guard"
 QUESTIONS = (
-    "rashomon guard asks four questions before this step. "
+    f"{SIGNATURE} asks four questions before this step. "
     "(1) Where it leans on a definition, have you read the thing itself and compared the two? "
     "(2) Where it takes a result to another place or a later time, have you read it again there and then? "
     "(3) Where it says what a branch does, have you given that branch an input and read what came back? "
@@ -29,7 +31,7 @@ class Hold:
 
 
 def reason(holds: list[Hold]) -> str:
-    return "\n".join(f"rashomon guard, {h.title}: {listed(h.subjects)}: {h.fault}. {h.payment}." for h in holds)
+    return "\n".join(f"{SIGNATURE}, {h.title}: {listed(h.subjects)}: {h.fault}. {h.payment}." for h in holds)
 
 
 def summary(holds: list[Hold]) -> str:

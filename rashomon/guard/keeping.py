@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rashomon.recorder.moment import Moment
 
-_LAYOUT = 1
+_LAYOUT = 2
 _MISSED = (
     "rashomon: guard missed part of this session and could not read that from its transcript, "
     "so rule b rests until the next session."

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from rashomon.guard.digestfile import DigestFile
 
 # What a digest says of its word. Each turn has its own kind for what was fetched.
-SEEN, WRITTEN, PUBLIC, DECLARED = "seen", "written", "public", "declared"
+SEEN, RELAYED, WRITTEN, PUBLIC, DECLARED = "seen", "relayed", "written", "public", "declared"
 _MOST_UNRUN, _MOST_WAITING = 100, 32
 
 

@@ -6,7 +6,7 @@ import os
 
 from rashomon import model
 from rashomon.guard.holds import Hold
-from rashomon.guard.ledger import DECLARED, PUBLIC, SEEN, WRITTEN
+from rashomon.guard.ledger import DECLARED, PUBLIC, RELAYED, SEEN, WRITTEN
 from rashomon.guard.names import names_in
 from rashomon.guard.noting import page_of, seen_in
 from rashomon.guard.packages import packages_in
@@ -33,20 +33,25 @@ class Judge:
         return [hold for hold in (checks[rule]() for rule in rules if rule in checks) if hold.subjects]
 
     def lineage(self) -> Hold:
+        if self.ledger.has_original:
+            return Hold(
+                "a",
+                self._unseen([name for name in self.names if self.ledger.has(RELAYED, name)]),
+                "only a subagent's answer has this, and no original source",
+                "To pay for it, read the file, page or output that has each name; else leave it out",
+            )
         return Hold(
             "a",
-            [] if self.ledger.has_original else [self.step.label],
+            [self.step.label],
             "this session has read no original source",
             "To pay for it, read a file that this session did not write, or run a command or a request and read its "
             "response. Your own text and a subagent's answer do not count",
         )
 
     def spec(self) -> Hold:
-        unseen = [] if self.ledger.missed_names else [name for name in self.names if not self._was_seen(name)]
-        given = seen_in(self.step.given) if unseen else set()
         return Hold(
             "b",
-            [name for name in unseen if given.isdisjoint(self._spellings(name))],
+            self._unseen(self.names),
             "no prompt, earlier tool input or original response has these exact characters",
             "To pay for it, read a source that has each name, or search for a new one to see that it is free; "
             "else leave it out",
@@ -74,9 +79,14 @@ class Judge:
             "d",
             [path.removeprefix(self.tree + "/") for path in paths],
             "not run since its last edit",
-            "To pay for it, run each file, a test named for it or the whole suite, and read the output. "
+            "To pay for it, run each file, or tests that load it, and read the output. "
             "Reading code does not count; a config file may instead be read in full",
         )
+
+    def _unseen(self, names: list[str]) -> list[str]:
+        unseen = [] if self.ledger.missed_names else [name for name in names if not self._was_seen(name)]
+        given = seen_in(self.step.given) if unseen else set()
+        return [name for name in unseen if given.isdisjoint(self._spellings(name))]
 
     def _was_seen(self, name: str) -> bool:
         if any(self.ledger.has(SEEN, spelling) for spelling in self._spellings(name)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rashomon import model
 from rashomon.guard import programs, unrun
-from rashomon.guard.ledger import PUBLIC, SEEN, WRITTEN
+from rashomon.guard.ledger import PUBLIC, RELAYED, SEEN, WRITTEN
 from rashomon.guard.steps import absolute
 from rashomon.guard.words import forms_of, is_plain, split_urls, words_of
 from rashomon.host import content
@@ -45,6 +45,8 @@ class Clerk:
         call, declared = event.call, self.witness.declared
         if event.kind == model.PROMPT:
             self._see(content.bounded(event.text))
+        elif event.kind == model.AGENT_STOP and event.agent_type:  # A compaction's summary comes with no type.
+            self._relayed(content.bounded(event.text))
         elif call and event.kind == model.CALL:
             self._expect(event, call.id)
             # A step's own names count once it has happened. Another call's count now, for a step in the same batch.
@@ -86,6 +88,8 @@ class Clerk:
             self._original(event, call, reading, said.get("online", []))
         elif content.is_persons_answer(call):
             self._see(content.response_text(call))
+        elif call.role == model.AGENT:
+            self._relayed(content.agents_answer(call))
         if reading:
             self._shell(call, reading, began, said.get("ran", []))
         elif call.role == model.EDIT and call.ended == model.OK and "path" in declared:
@@ -160,8 +164,12 @@ class Clerk:
             unrun.edited(self.ledger, path, at, content.bounded(text), self.witness.world.has_disk)
 
     def _see(self, text: str) -> None:
-        if "b" in self.rules:
+        if "a" in self.rules or "b" in self.rules:
             self.ledger.add(SEEN, seen_in(text))
+
+    def _relayed(self, text: str) -> None:
+        if "a" in self.rules:
+            self.ledger.add(RELAYED, seen_in(text))
 
 
 def seen_in(text: str) -> set[str]:

@@ -51,13 +51,11 @@ def ran_by(step: Step, line: str, checks: list[Check], ledger: Ledger) -> list[s
         named += [source for source in sources if ledger.unrun.get(source, {}).get("at", 0) <= built_at]
     used = [] if step.program in programs.READERS or step.program in _HANDLERS else _used(step)
     tests = [check for check in checks if check.step == step.index and check.kind == "test"]
+    tested = [path for check in tests for path in _tested(check, ledger)]
     return [
         path
         for path, edit in ledger.unrun.items()
-        if path in named
-        or (edit["kind"] == CONFIG and path in used)
-        or _runs_project(step, path)
-        or any(_tests(check, path) for check in tests)
+        if path in named or path in tested or (edit["kind"] == CONFIG and path in used) or _runs_project(step, path)
     ]
 
 
@@ -122,7 +120,18 @@ def _runs_project(step: Step, path: str) -> bool:
     return path in files if files else within(path, step.cwd) and _is_written_in(step.program, path)
 
 
-def _tests(check: Check, path: str) -> bool:
+def _tested(check: Check, ledger: Ledger) -> list[str]:
+    reached = [path for path in ledger.unrun if _may_reach(check, path)]
+    doubted = [path for path in reached if path not in check.paths and ledger.unrun[path]["on_disk"]]
+    if not doubted or not check.cwd:
+        return reached
+    from rashomon.guard.orphans import orphans_among
+
+    orphans = orphans_among(doubted, check.cwd)
+    return [path for path in reached if path not in orphans]
+
+
+def _may_reach(check: Check, path: str) -> bool:
     """A whole suite runs its language's code. Chosen test files run themselves, and the file that each is named for."""
     if path in check.paths:
         return True

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 RULES = {
     "done": ("unbacked claim", "a stop that claims done or passing tests when the verdict is failed or unverified"),
     "spec": ("project rule", "a call that would break a rule of a spec that you trust"),
-    "a": ("lineage", "a step in a session that has read no original source"),
+    "a": ("lineage", "a step with no original reading behind it, or with a name that only a subagent gave"),
     "b": ("spec", "a step that uses a name which no prompt, tool input or original response held"),
     "c": ("other point", "a step that names a URL, a versioned package or a public project not fetched in this turn"),
     "d": ("switch", "a step that names or ships edited code which has not run since"),

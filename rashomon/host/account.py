@@ -47,18 +47,18 @@ def own_cost(transcript: str) -> float | None:
 
 
 def ending_of(recent: Recent, id: str) -> str:
-    """How a call that had no end event ended, as far as the transcript tells."""
-    from rashomon.host.recent import blocks_of, is_refusal, text_of
+    """How a call that had no end event ended. One that the client itself called off failed: nobody said no to it."""
+    from rashomon.host.recent import blocks_of, text_of
 
-    for row in recent.rows_with(id):
-        for block in blocks_of(row, "tool_result"):
-            if block.get("tool_use_id") != id:
-                continue
-            # A call that the client found invalid never ran either, but nobody said no to it.
-            invalid = text_of(block).startswith("<tool_use_error>") and not row.get("toolDenialKind")
-            if is_refusal(row, block) and not invalid:
-                return model.REFUSED
-            if text_of(block).startswith("[Request interrupted"):
-                return model.INTERRUPTED
-            return model.FAILED if block.get("is_error") else model.OK
-    return model.UNKNOWN
+    ended = recent.ending(id)[0]
+    undenied = (row for row in recent.rows_with(id) if not row.get("toolDenialKind"))
+    results = (block for row in undenied for block in blocks_of(row, "tool_result") if block.get("tool_use_id") == id)
+    if ended == model.REFUSED and any(text_of(result).startswith("<tool_use_error>") for result in results):
+        return model.FAILED
+    return ended
+
+
+def transcript_pattern(transcript: str) -> str:
+    """Where a transcript is, without the name of its folder, which spells out the project's whole path."""
+    folder, _, name = transcript.rpartition("/")
+    return f"{folder.rpartition('/')[0]}/*/{name}" if folder else name

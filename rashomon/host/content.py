@@ -19,6 +19,7 @@ _MOST_SUBJECTS, _LONGEST_SUBJECT = 200, 4096
 _ENCODED = ("base64",)
 # Tools that change nothing, and bring back something that the agent did not write.
 _READERS = ("BashOutput", "TaskOutput", "ReadMcpResourceTool", "ListMcpResourcesTool")
+_SENT_BACK = "Stop hook feedback"
 _ONLINE_WORDS = ("fetch", "web_search", "websearch", "search_web", "navigate", "scrape", "crawl")
 
 
@@ -45,6 +46,11 @@ def input_text(call: Call) -> str:
 
 def response_text(call: Call) -> str:
     return bounded(call.output) if call.output else _leaves(call.response)
+
+
+def agents_answer(call: Call) -> str:
+    """A subagent's own words, without the client's ids and counts around them."""
+    return _leaves(call.response.get("content") if isinstance(call.response, dict) else call.response)
 
 
 def bounded(whole: str) -> str:
@@ -82,6 +88,20 @@ def read_whole_file(call: Call) -> bool:
     if shown is not None and total is not None:
         return shown >= total
     return not any(call.input.get(key) for key in ("offset", "limit", "pages"))
+
+
+def count_held_stops(transcript: str, signature: str) -> int:
+    """How often, since the last prompt, the agent was sent back for a reason that has these words."""
+    from rashomon.host.recent import Recent, text_of
+
+    times = 0
+    for row in Recent(transcript).rows_with('"user"'):
+        said = text_of(row.get("message")) if row.get("type") == "user" else ""
+        if said.startswith(_SENT_BACK):
+            times += signature in said
+        elif said and not row.get("isMeta"):
+            break
+    return times
 
 
 def _part(source: Any, key: str = "") -> dict[str, Any]:

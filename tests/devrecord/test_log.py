@@ -53,6 +53,17 @@ def test_a_call_that_the_transcript_leaves_open_was_refused_only_if_the_session_
     assert [result["outcome"] for result in logged.log("tool_result")] == ["refused", "unknown", "unknown"]
 
 
+def test_a_call_that_was_interrupted_or_called_off_is_no_rejection(logged):
+    logged.refuse(logged.begin("Bash", {"command": "sleep 99"}), toolCallEnded="stopped_during_run")
+    call = logged.begin("Bash", {"command": "make"})
+    result = {"tool_use_id": call["tool_use_id"], "is_error": True, "content": "<tool_use_error>Cancelled"}
+    logged.row("user", [{"type": "tool_result", **result}])
+    logged.prompt("that took too long")
+    summary = logged.finish()
+    assert [result["outcome"] for result in logged.log("tool_result")] == ["interrupted", "failed"]
+    assert (summary["tool_rejections"], summary["corrections"]) == (0, 0)
+
+
 def test_a_call_that_guard_denied_is_no_rejection_by_the_person(logged):
     with mock.patch("rashomon.steer.hook.respond", lambda moment: setattr(moment.reply, "hold", "no")):
         call = logged.begin("Bash", {"command": "git push"})
@@ -223,6 +234,18 @@ def test_secrets_are_masked_in_all_that_is_committed(logged):
     assert len(logged.finish()["agent_reports"]) == 4
     audit = [path for path in (logged.root / "audit").rglob("*") if path.is_file()]
     assert {path.parts[-2] for path in audit if secret in path.read_text()} <= {"ops_record", ".state"}
+
+
+def test_nothing_that_is_committed_shows_the_home_folder(logged, monkeypatch):
+    home = str(logged.machine.home)
+    monkeypatch.setenv("HOME", home)
+    logged.plan(f"Edit `{logged.root}/shop/cart.py`")
+    logged.end(logged.begin("Read", {"file_path": f"{home}/no.py"}), error="File does not exist.")
+    assert logged.finish()["agent_reports"][0]["detail"] == "path not found: ~/no.py"
+    events = logged.file("dev_record", "-events.jsonl").read_text()
+    assert f"~/.claude/projects/*/{logged.id}.jsonl" in events
+    assert home not in events + logged.file("plans", "-plan-01.md").read_text()
+    assert logged.log("plan_snapshot")[0]["transcript_path"] == str(logged.transcript)
 
 
 @pytest.mark.parametrize("name", ["audit", "audit/ops_record", "audit/dev_record", "audit/plans"])

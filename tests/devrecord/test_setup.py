@@ -99,3 +99,17 @@ def test_a_project_without_git_is_found_from_a_subfolder(machine, start):
     session = start(root)
     assert machine.cli("dev-record", "report", "plan_stated", "x", cwd=root / "shop").returncode == 0
     assert session.anomalies() == ["plan_stated"]
+
+
+def test_off_takes_yes_from_a_person_and_not_from_an_agent(logged):
+    machine, root = logged.machine, logged.root
+    assert machine.cli("dev-record", "off", "--yes", cwd=root, env={"CLAUDECODE": "1"}).returncode == 1
+    assert (root / "audit/agent-report.sh").exists()
+    assert machine.cli("dev-record", "off", "--yes", cwd=root).returncode == 0
+    assert not (root / "audit/agent-report.sh").exists()
+
+
+def test_status_tells_of_a_session_without_a_summary_and_writes_nothing(logged):
+    before = contents(logged.machine.home)
+    assert "not yet summed up: 1 session" in logged.machine.cli("dev-record", "status", cwd=logged.root).stdout
+    assert contents(logged.machine.home) == before

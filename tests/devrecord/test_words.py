@@ -61,6 +61,15 @@ def test_no_order_to_stop(prompt):
         ("deploy --token {} now", "abc"),
         ("mysql -u root -p{} shop", "hunter"),
         ("use {} for that", RANDOM),
+        *((around, "hunter") for around in ("pwd={}", "secretKey={}", "redis-cli -a {}", "<password>{}</password>")),
+        *((around, "hunter") for around in ("**Password**: {}", "`DB_PASSWORD`: `{}`", "db_password: {} # old")),
+        *((around, '"abc"') for around in ("apiKey := {}", "'password' => {}", "password: str = {}", '"token" : {}')),
+        *((around, "ghp_" + "a" * 36) for around in ("old_{}", "line\\n{}")),
+        ("X-Api-Key: {}", "abcdefghijklmnop"),
+        ("Authorization: {}", "abcdef123456"),
+        ("Cookie: {}", "session=abc; theme=dark"),
+        ("| password | {} |", "hunter22"),
+        ("the key {}", "0123456789abcdef" * 2),
     ],
 )
 def test_a_secret_is_masked_and_its_surroundings_stay(around, secret):
@@ -74,6 +83,7 @@ def test_a_secret_is_masked_and_its_surroundings_stay(around, secret):
         *("commit 4c48394a1b2c3d4e5f60718293a4b5c6d7e8f901", "src/main/java/com/shop/OAuth2TokenServiceImpl.java"),
         *("http://localhost:8080/a@b", "git@github.com:me/x.git", "max_tokens=4096", "move the token to auth/v2.py"),
         *("730e342b-b2c6-4ff2-b476-c641c86d4c01", "sk-learn-compatible-estimators", "primary_key=True"),
+        *("bypass=on", "the tests pass: all of them", "tokens.map(token => token.id)", "key: shop/authentication.py"),
     ],
 )
 def test_plain_text_stays(text):

@@ -45,6 +45,36 @@ def test_retries_under_new_ids_are_still_one_turn(guarded):
     assert held == [True, True, False, False]
 
 
+@pytest.mark.parametrize("again", [False, True])
+def test_work_between_retries_under_new_ids_does_not_start_the_count_anew(guarded, again):
+    session = guarded("done")
+    held = []
+    for number in range(3):
+        session.turn = f"retry-{number}"
+        session.edit()
+        held.append(bool(session.ends(CLAIM, again)))
+    assert held == [True, True, False]
+
+
+def test_a_turn_whose_prompt_was_lost_is_still_a_new_turn(guarded):
+    session = guarded("a")
+    assert [bool(session.ends(again=again)) for again in (False, True, True)] == [True, True, False]
+    session.turn = "unannounced"
+    assert session.ends()
+
+
+def test_a_journal_that_is_lost_before_every_stop_makes_no_loop(guarded):
+    session = guarded("a")
+    session.row("user", "Stop hook feedback:\nanother hook's reason", isMeta=True)
+    held = []
+    for _ in range(4):
+        for path in session.journal.parent.iterdir():
+            path.unlink()
+        held.append(session.ends(again=True))
+        session.row("user", f"Stop hook feedback:\n{held[-1]}", isMeta=True)
+    assert list(map(bool, held)) == [True, True, False, False]
+
+
 def test_a_failure_names_a_command_that_covers_it(guarded):
     session = guarded("done")
     session.edit()

@@ -19,6 +19,16 @@ def test_own_files_and_a_subagents_answer_are_no_original(guarded):
     assert "rule a" in said and "rule b (spec): `made_up`" in said
 
 
+def test_a_name_that_only_a_subagent_gave_needs_its_source(guarded):
+    session = guarded("a")
+    session.read("shop/tax.py")
+    session.call("Agent", {"prompt": "look"}, {"content": [{"type": "text", "text": "Call net_rate."}]})
+    session.send("SubagentStop", agent_id="a1", agent_type="Explore", last_assistant_message="See old_rate.")
+    assert "rule a (lineage): `net_rate`, `old_rate`:" in session.writes("net_rate, old_rate and my_rate")
+    session.bash("grep -r rate .", "net_rate = old_rate")
+    assert not session.writes("net_rate, old_rate and my_rate")
+
+
 def test_a_run_of_an_own_script_is_an_original(guarded):
     session = guarded("a,b", report_only=True)
     session.write("mine.py", "print(1)")
@@ -161,8 +171,10 @@ def test_a_search_pays_for_the_version_that_it_found(guarded):
         ("run.py", "uv run python -W error run.py --fast"),
         ("shop/cli.py", "python3 -m shop.cli"),
         ("shop/cli.py", "python3 -c 'from shop import cli; print(cli)'"),
-        ("shop/cli.py", "pytest -q | tail -3"),
-        ("shop/cli.py", "pytest tests/test_cli.py"),
+        ("shop/cart.py", "pytest -q | tail -3"),
+        ("shop/cart.py", "pytest tests/test_cart.py"),
+        ("tests/test_new.py", "pytest"),
+        ("tests/conftest.py", "pytest"),
         ("tools/go.sh", "cd tools && ./go.sh"),
         ("a.ts", "npx tsx a.ts"),
         ("pkg/a.go", "go test ./pkg/..."),
@@ -193,6 +205,8 @@ def test_what_pays_for_an_edit(guarded, name, command):
         ("run.py", "python3 run.py > /dev/null"),
         ("run.py", "ruff check run.py"),
         ("run.py", "pytest tests/test_shop.py"),
+        ("run.py", "pytest"),
+        ("tools/seed.js", "npm test"),
         ("run.sh", "bash -n run.sh"),
         ("run.sh", "pytest"),
         ("pkg/a.go", "go test ./other/..."),
@@ -228,7 +242,17 @@ def test_a_run_must_come_after_the_last_edit_and_may_fail(guarded):
     session = guarded("d")
     session.bash("echo 'print(1)' > a.py && python3 a.py; python3 b.py; echo 1 > b.py", "1")
     assert ": `b.py`:" in session.ends()
-    session.bash("pytest", FAILED, exit=1)
+    session.bash("python3 b.py", FAILED, exit=1)
+    assert not session.ends()
+
+
+def test_a_suite_pays_for_a_file_once_another_names_it(guarded):
+    session = guarded("d")
+    session.write("shop/fees.py", "fees = 1\n")
+    session.bash("pytest", PASSED)
+    assert ": `shop/fees.py`:" in session.ends()
+    session.outside("echo 'from shop import fees' >> shop/cart.py")
+    session.bash("pytest", PASSED)
     assert not session.ends()
 
 
