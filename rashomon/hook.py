@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-import time
 
-from rashomon import files, model
+from rashomon import clock, files, model
 from rashomon.errors import RashomonError
 from rashomon.host import hooks
 from rashomon.recorder.disk import Disk
@@ -14,7 +13,7 @@ from rashomon.recorder.log import OpenLog
 from rashomon.recorder.moment import Moment
 from rashomon.recorder.witness import Witness
 from rashomon.store import config, holes
-from rashomon.store.home import Store, locate
+from rashomon.store.home import Store, is_store, locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ def main() -> None:
 
 
 def handle(data: bytes, environ: Mapping[str, str]) -> str:
-    event = hooks.read_event(data, environ, time.time_ns() // 10**6)
+    event = hooks.read_event(data, environ, clock.now_ms())
     if event is None:
         return ""
     store = Store(locate(environ, _own_store()))
@@ -124,7 +123,7 @@ def _call_layer(moment: Moment, layer: str, function: str) -> bool:
 def _own_store() -> str:
     """The installed copy lies in its store, which is the one to use when the environment names none."""
     folder, _, name = sys.argv[0].rpartition("/") if sys.argv else ("", "", "")
-    return folder if name == "rashomon.pyz" and os.path.exists(folder + "/install.json") else ""
+    return folder if name == "rashomon.pyz" and folder.startswith("/") and is_store(folder) else ""
 
 
 def _set_deadline() -> None:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import argparse
 import datetime
 import re
-import time
 
+from rashomon import clock
 from rashomon.cli import terminal
 from rashomon.cli.choose import open_store
 from rashomon.errors import RashomonError
 from rashomon.model import count, plain
 from rashomon.recorder.hosts import host_of
 from rashomon.steer.learning import ledger
-from rashomon.store import forget, gaps, sessions
+from rashomon.store import bodies, forget, gaps, sessions
 from rashomon.store.home import FOLDERS, Store
 
 TYPE_CHECKING = False
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     terminal.refuse_in_agent_session("forget erases the record", "forget")
     store = open_store()
     if args.bodies:
-        removed = forget.remove_files(store, "sessions", ".body")
+        removed = bodies.remove_all(store)
         gaps.add(store, {"reason": "forget", "bodies": removed})
         print(f"Removed {count(removed, 'transcript file')}. A gap record says so.")
         return 0
@@ -60,7 +60,7 @@ def moment_of(text: str) -> int:
     text = text.strip()
     if len(text) < 64 and re.fullmatch(f"(?:{_AMOUNT})+|0", text):
         ago = sum(float(amount) * _UNIT_MS[unit] for amount, unit in re.findall(_AMOUNT, text))
-        return time.time_ns() // 10**6 - int(ago)
+        return clock.now_ms() - int(ago)
     # Before 3.11, Python reads neither a `Z` nor a fraction of any length but 3 or 6.
     padded = re.sub(r"\.(\d+)", lambda digits: "." + digits[1][:6].ljust(6, "0"), text.upper().replace("Z", "+00:00"))
     try:
@@ -98,12 +98,6 @@ def _forget_span(store: Store, start: int, end: int) -> tuple[list[int], Record]
         # A Stop tells of its whole turn.
         return "at" in record and int(record.get("began") or record["at"]) < end and int(record["at"]) >= start
 
-    emptied = []
-    for name in sessions.names(store):
-        emptied.append(forget.empty_session(store, name, unwanted))
-        if emptied[-1]:
-            forget.remove_beside(store, name, (".body",))
-    if any(emptied):
-        forget.remove_files(store, "trees", ".cache")
+    emptied = [forget.empty_session(store, name, unwanted, with_copies=True) for name in sessions.names(store)]
     forget.drop_lines(store, _HISTORY, unwanted)
     return emptied, {"since": start} if start else {"before": end}

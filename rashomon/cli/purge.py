@@ -14,7 +14,7 @@ from rashomon.host import settings as host
 from rashomon.install import edits, entries, hooks, undo
 from rashomon.install.loader import SHEBANG
 from rashomon.install.settingsfile import SettingsFile
-from rashomon.store import purge
+from rashomon.store import holes, purge
 from rashomon.store.home import Store, locate
 
 
@@ -33,8 +33,8 @@ def run(args: argparse.Namespace) -> int:
         if any(is_ours(command) for _, command in edits.commands_in(SettingsFile(path).values))
     ]
     stored = purge.owned_paths(store) if store.exists() else []
-    program = [_own_file()] if args.binary else []
-    doomed = [*(f"the hook entries in {path}" for path in attached), *stored, *program]
+    loose = holes.left_outside(store, os.environ) + ([_own_file()] if args.binary else [])
+    doomed = [*(f"the hook entries in {path}" for path in attached), *stored, *loose]
     if not doomed:
         if os.path.isdir(store.root) and os.listdir(store.root):
             raise RashomonError(f"{store.root} is not a rashomon store, so nothing was removed. Check RASHOMON_HOME.")
@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
         hooks.remove(store, path, is_ours)
     if stored:
         purge.remove(store)
-    for path in program:
+    for path in loose:
         files.remove(path)
     print("Removed.")
     if stored and os.path.isdir(store.root) and os.listdir(store.root):

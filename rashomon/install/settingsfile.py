@@ -99,7 +99,9 @@ class SettingsFile:
 
     def check_writable(self) -> None:
         if self.exists and not os.access(self._target, os.W_OK):
-            raise self._refusal("it is read-only", "Make it writable, or first add the entries of `watch --show`.")
+            raise self._refusal(
+                "it is read-only", "Make it writable, or edit it by hand: `watch --show` lists our entries."
+            )
 
     def write(self, text: str | None) -> None:
         """Give the file this text. None deletes it."""
@@ -114,9 +116,7 @@ class SettingsFile:
         if not self.exists:
             files.replace(self._target, data)
         elif not _swap(self._target, data):
-            with open(self._target, "r+b") as file:
-                file.write(data)
-                file.truncate()
+            _overwrite(self._target, data)
 
 
 def _swap(path: str, data: bytes) -> bool:
@@ -136,6 +136,23 @@ def _swap(path: str, data: bytes) -> bool:
     with contextlib.suppress(OSError):  # Only root can give a file away, and only root would have taken it.
         os.chown(path, before.st_uid, before.st_gid)
     return True
+
+
+def _overwrite(path: str, data: bytes) -> None:
+    """Write in place. The file first grows by spaces, so that a full disk stops us while it still reads as it did."""
+    fd = os.open(path, os.O_WRONLY)
+    try:
+        size = os.lseek(fd, 0, os.SEEK_END)
+        try:
+            files.write_all(fd, b" " * (len(data) - size))
+        except OSError:
+            os.ftruncate(fd, size)
+            raise
+        os.lseek(fd, 0, os.SEEK_SET)
+        files.write_all(fd, data.ljust(size))
+        os.ftruncate(fd, len(data))
+    finally:
+        os.close(fd)
 
 
 def sweep_drafts(path: str) -> None:

@@ -49,7 +49,7 @@ def _folder(store: Store) -> Finding:
     disk = os.statvfs(store.root)
     if disk.f_blocks and disk.f_bavail * disk.f_frsize < _LEAST_FREE:
         return Finding(FAULT, f"the disk that holds {store.root} is full", "Free some space on it.")
-    store.keyed("")  # Refuses a key that cannot be read.
+    store.check_key()
     if not store.is_private():
         fix = f"Run `chmod -R go= {quoted(store.root)}`."
         return Finding(FAULT, "others can read the store's key, so your switches are ignored", fix)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from rashomon import files
+from rashomon import clock, files
 from rashomon.model import within
 from rashomon.recorder.log import StoredLog
 from rashomon.recorder.world import World, relative
-from rashomon.store import config, sessions
+from rashomon.store import config, holes, sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -98,6 +98,14 @@ class Disk(World):
 
     def others(self, root: str) -> list[State]:
         return [self._state(name) for name in self._sessions_in(root) if name != self._name()]
+
+    def lost_until(self, roots: list[str]) -> int:
+        now = clock.now_ms()
+        times = [now if self.switches.get("paused") else self.switches.get("resumed_at", 0)]
+        for name in {name for root in roots for name in self._sessions_in(root)} - {self._name()}:
+            times += [self._state(name).lost_until, holes.marked_at(self.store, name, os.environ)]
+        # A time to come is from before the clock stepped back, and would void each new pass too.
+        return max((at for at in times if at <= now), default=0)
 
     def clock(self, root: str, at: int) -> int:
         from rashomon.store import trees

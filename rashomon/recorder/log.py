@@ -63,7 +63,7 @@ class StoredLog(Log):
         # No link tells that the last lines are gone; only the cache knows how many there were.
         if self.head[0] < head[0]:
             self.faults.append(f"the lines after line {self.head[0]} were removed")
-            self.append({"type": "gap", "at": self.state.at, "reason": "damaged", "detail": self.faults[-1]})
+            self.append({"type": "gap", "at": data["at"], "reason": "damaged", "detail": self.faults[-1]})
 
     def stamp(self) -> tuple[int, int, int]:
         try:
@@ -79,6 +79,8 @@ class StoredLog(Log):
 
         read = chain.read(self.path, start, self.head)
         self.head, self.faults = read.head, read.faults
+        if read.open_gap:
+            read.open_gap["until"] = self.stamp()[2] // 10**6  # No later record says when the lost ones end.
         for record in read.records:
             try:
                 Log.append(self, record)

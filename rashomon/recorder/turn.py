@@ -31,7 +31,7 @@ def gather(witness: Witness, event: Event) -> Picture:
     trees = list(dict.fromkeys([home, *state.turn_work(turn).trees]))
     fingerprints = {tree: state.trees.get(tree, {}).get("fingerprint", "") for tree in trees}
     others = [run for tree in trees for other in world.others(tree) for run in other.runs if run["tree"] == tree]
-    picture = Picture(state, turn, home, fingerprints, others)
+    picture = Picture(state, turn, home, fingerprints, others, world.lost_until(trees))
     claims = world.derive(read_claims, event.text)
     picture.claims = {name: getattr(claims, name) for name in _CLAIM_FACTS}
     picture.claims["sentences"] = [witness.keyed(text) for _, text in claims.sentences[:_MOST_SENTENCES]]

@@ -67,6 +67,10 @@ class World:
         """The other sessions that have worked in a tree lately."""
         return []
 
+    def lost_until(self, roots: list[str]) -> int:
+        """The latest time at which a check in these trees may have gone unrecorded, beyond this session's own gaps."""
+        return 0
+
     def clock(self, root: str, at: int) -> int:
         """The place of a check that begins at `at` among those of all the tree's sessions."""
         return at

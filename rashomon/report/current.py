@@ -35,6 +35,7 @@ class Current:
 
 
 def judge_tree(store: Store, cwd: str, environ: Mapping[str, str]) -> Current:
+    store.check_key()  # Without it, what a trusted spec requires would go unasked.
     switches = config.read(store)
     disk = Disk(store, switches, save=False, budget=_BUDGET_S)
     event = model.Event(model.STOP, "verify", time.time_ns() // 10**6)
@@ -47,7 +48,7 @@ def judge_tree(store: Store, cwd: str, environ: Mapping[str, str]) -> Current:
     states = [state for state in disk.others(tree) if state.context]
     earlier, stops = _split_at_last_verified(store, states, tree)
     runs = [run for state in states for run in _runs(store, state, environ) if run["tree"] == tree]
-    picture = Picture(witness.state, "", tree, {tree: fingerprint}, runs)
+    picture = Picture(witness.state, "", tree, {tree: fingerprint}, runs, disk.lost_until([tree]))
     _add_work(picture, tree, states, stops)
     _add_changes(picture, tree, states)
     picture.left_open = {

@@ -41,11 +41,11 @@ def kept(store: Store) -> dict[str, tuple[str, dict[str, str]]]:
 
 
 def remove_all(store: Store) -> int:
-    """Remove every copy, half-written ones too. Returns the number of sessions that had one."""
+    """Remove every copy, half-written ones too. Returns the number of files."""
     doomed = [file for file in store.listing("sessions") if file.endswith(_SUFFIX) or _SUFFIX + "." in file]
     for file in doomed:
         files.remove(store.path("sessions", file))
-    return len({file.partition(".")[0] for file in doomed})
+    return len(doomed)
 
 
 def _copy(source: str, target: str) -> None:

@@ -18,20 +18,25 @@ EMPTIED = b"null"
 
 
 class Chain:
-    """What a journal holds. A `gap` record stands in `records` wherever a line is damaged or was emptied."""
+    """What a journal holds. A `gap` record stands in `records` wherever a line is damaged or was emptied.
+
+    Such a gap lasts from the record before it `until` the one after it.
+    """
 
     def __init__(self, head: Head) -> None:
         self.head = head
         self.records: list[Record] = []
         self.faults: list[str] = []
+        self.open_gap: Record | None = None  # the last gap, while no record has followed it
 
     def fault(self, text: str) -> None:
         self.faults.append(text)
-        self._gap("damaged", detail=text)
+        self.gap("damaged", detail=text)
 
-    def _gap(self, reason: str, **more: str) -> None:
+    def gap(self, reason: str, **more: str) -> None:
         at = self.records[-1].get("at", 0) if self.records else 0
-        self.records.append({"type": "gap", "at": at, "reason": reason, **more})
+        self.open_gap = {"type": "gap", "at": at, "reason": reason, **more}
+        self.records.append(self.open_gap)
 
 
 def split(line: bytes) -> tuple[bytes, bytes, int, bytes] | None:
@@ -92,7 +97,7 @@ def _parse_naming_faults(data: bytes, head: Head) -> Chain:
         if body == EMPTIED:
             emptied[number] = place
             if not chain.records or chain.records[-1].get("reason") != "emptied":
-                chain._gap("emptied")
+                chain.gap("emptied")
         elif summed != sum_of(body) or not _take(chain, body, emptied):
             chain.fault(f"line {place} was changed")
     chain.faults += [f"line {place} was emptied, and no gap record says so" for place in emptied.values()]
@@ -106,6 +111,8 @@ def _take(chain: Chain, body: bytes, emptied: dict[int, int]) -> bool:
         return False
     if not _is_record(record):
         return False
+    if chain.open_gap:
+        chain.open_gap["until"], chain.open_gap = record.get("at", 0), None
     chain.records.append(record)
     for first, last in record.get("emptied", ()):
         for number in [n for n in emptied if first <= n <= last]:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-import time
 
-from rashomon import files, jsonio, model
+from rashomon import clock, files, jsonio, model
 from rashomon.store import chain, journal, sessions
 
 TYPE_CHECKING = False
@@ -22,8 +21,11 @@ if TYPE_CHECKING:
 _TORN = b"{"
 
 
-def empty_session(store: Store, name: str, unwanted: Test) -> int:
-    """Empty the records of a session that are unwanted, or that tell of one that is. Returns how many."""
+def empty_session(store: Store, name: str, unwanted: Test, with_copies: bool = False) -> int:
+    """Empty the records of a session that are unwanted, or that tell of one that is. Returns how many.
+
+    If there are any, `with_copies` also removes the session's transcripts and the work trees' lists of files.
+    """
     opened = journal.Journal(sessions.path_of(store, name), patience=5.0)
     try:
         with open(opened.path, "rb") as file:
@@ -34,30 +36,34 @@ def empty_session(store: Store, name: str, unwanted: Test) -> int:
         numbers = _with_dependents(records, {n for n, record in records.items() if unwanted(record, bodies[n])})
         if not numbers and not any(parts is None and line != _TORN and unwanted({}, line) for line, parts in lines):
             return 0
-        gap = {"type": "gap", "at": time.time_ns() // 10**6, "reason": "forget", "between_turns": _is_idle(records)}
+        gap = {"type": "gap", "at": clock.now_ms(), "reason": "forget", "between_turns": _is_idle(records)}
         last = journal.encode(chain.parse(data).head, {**gap, "emptied": _ranges(numbers)})[1]
         kept = [_TORN + b"\n" if not parts else _line(line, parts, numbers) for line, parts in lines if line.strip()]
-        # The caches go first: they hold what the journal does, and are made again from it.
-        remove_beside(store, name, (".cache", ".tmp"))
+        # The journal goes last: after a kill, only its records tell the next `forget` that there is more to erase.
+        _remove_beside(store, name, (".cache", ".tmp", ".body") if with_copies else (".cache", ".tmp"))
+        if with_copies:
+            remove_files(store, "trees", ".cache")
+        written = os.fstat(opened.fd)
         files.replace(opened.path, b"".join(kept) + last)
+        # `last` and the size cap tell a session's age from this time.
+        os.utime(opened.path, ns=(written.st_atime_ns, written.st_mtime_ns))
         return len(numbers)
     finally:
         opened.close()
 
 
-def remove_beside(store: Store, name: str, suffixes: tuple[str, ...]) -> None:
+def _remove_beside(store: Store, name: str, suffixes: tuple[str, ...]) -> None:
     for other in store.listing("sessions"):
         if other.startswith(name + ".") and other.endswith(suffixes):
             files.remove(store.path("sessions", other))
 
 
-def remove_files(store: Store, folder: str, suffix: str, holds: Callable[[bytes], object] | None = None) -> int:
+def remove_files(store: Store, folder: str, suffix: str, holds: Callable[[bytes], object] | None = None) -> None:
     """Remove a folder's files of one kind: all of them, or those whose content `holds` finds something in."""
     paths = [store.path(folder, name) for name in store.listing(folder) if name.endswith(suffix)]
     doomed = [path for path in paths if holds is None or holds(files.read(path, os.path.getsize(path)) or b"")]
     for path in doomed:
         files.remove(path)
-    return len(doomed)
 
 
 def drop_lines(store: Store, suffix: str, unwanted: Test) -> None:

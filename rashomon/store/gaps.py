@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import time
-
+from rashomon import clock
 from rashomon.store import chain
 from rashomon.store.journal import Journal, encode
 
@@ -19,7 +18,7 @@ def add(store: Store, *gaps: Record) -> None:
     try:
         head, lines = chain.read(journal.path).head, b""
         for gap in gaps:
-            head, line = encode(head, {"type": "gap", "at": time.time_ns() // 1_000_000, **gap})
+            head, line = encode(head, {"type": "gap", "at": clock.now_ms(), **gap})
             lines += line
         journal.write(lines)
     finally:

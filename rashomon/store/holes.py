@@ -7,6 +7,7 @@ import os
 from rashomon import files
 from rashomon.errors import RashomonError
 from rashomon.store import sessions
+from rashomon.store.home import place_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,8 +18,20 @@ if TYPE_CHECKING:
 
 def _places(store: Store, session: str, environ: Mapping[str, str]) -> tuple[str, str]:
     """In the store, and outside it for when the store is what failed."""
-    outside = f"{environ.get('TMPDIR') or '/tmp'}/rashomon-{os.getuid()}-{sessions.name_of(session)}.hole"
-    return sessions.path_of(store, session, "hole"), outside
+    return sessions.path_of(store, session, "hole"), f"{_outside(store, environ)}{sessions.name_of(session)}.hole"
+
+
+def _outside(store: Store, environ: Mapping[str, str]) -> str:
+    """How the paths of a store's marks in the temporary folder start."""
+    return f"{environ.get('TMPDIR') or '/tmp'}/rashomon-{os.getuid()}-{place_name(store.root)[:8]}-"
+
+
+def left_outside(store: Store, environ: Mapping[str, str]) -> list[str]:
+    folder, start = os.path.split(_outside(store, environ))
+    try:
+        return [f"{folder}/{name}" for name in sorted(os.listdir(folder)) if name.startswith(start)]
+    except OSError:
+        return []
 
 
 def mark(store: Store, session: str, environ: Mapping[str, str]) -> None:
@@ -30,6 +43,7 @@ def mark(store: Store, session: str, environ: Mapping[str, str]) -> None:
     for path in places:
         try:
             os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600))
+            os.utime(path)
             return
         except OSError:
             continue
@@ -37,6 +51,17 @@ def mark(store: Store, session: str, environ: Mapping[str, str]) -> None:
 
 def marked(store: Store, session: str, environ: Mapping[str, str]) -> list[str]:
     return [path for path in _places(store, session, environ) if os.access(path, os.F_OK)]
+
+
+def marked_at(store: Store, session: str, environ: Mapping[str, str]) -> int:
+    """When the last hook failed that no gap record tells of yet, or 0."""
+    latest = 0
+    for path in _places(store, session, environ):
+        try:
+            latest = max(latest, os.lstat(path).st_mtime_ns // 10**6)
+        except OSError:
+            continue
+    return latest
 
 
 def clear(marks: list[str]) -> None:

@@ -65,7 +65,9 @@ class Store:
             return False
         version = written.strip()
         if not version.isdigit():
-            raise RashomonError(f"{self.path(MARKER)} is damaged. Delete it, or write the format version in it: {FORMAT}")
+            raise RashomonError(
+                f"{self.path(MARKER)} is damaged. Delete it, or write the format version in it: {FORMAT}"
+            )
         if int(version) > FORMAT:
             raise RashomonError(
                 f"the store at {self.root} has format {int(version)}, newer than this rashomon's {FORMAT}, "

@@ -32,13 +32,14 @@ def join(store: Store, root: str, session: str, found: list[str], check_at: int 
     """Put a session first among the active, and with `check_at`, among those that ran a check.
 
     `found` starts an index that was lost. Returns the check's place in time, which is after every earlier check's
-    even if the clock has stepped back.
+    even if the clock has stepped back. An index that cannot be written is deleted: one that lacks a session could
+    hide its failure, and a lost one is made again.
     """
     path = path_of(store, root, "index")
     try:
         lock = open_locked(path, 0.2)
     except (OSError, RashomonError):
-        files.remove(path)  # An index that lacks a session could hide its failure; a lost one is made again.
+        files.remove(path)
         return check_at
     try:
         index = read(store, root) or {"active": [], "checked": found[:_MOST_SESSIONS], "clock": 0}
@@ -46,7 +47,8 @@ def join(store: Store, root: str, session: str, found: list[str], check_at: int 
             index[name] = [session, *(other for other in index[name] if other != session)][:_MOST_SESSIONS]
         if check_at:
             index["clock"] = max(check_at, index["clock"] + 1)
-        files.write_cache(path, index)
+        if not files.write_cache(path, index):
+            files.remove(path)
         return int(index["clock"])
     finally:
         os.close(lock)

@@ -16,9 +16,14 @@ if TYPE_CHECKING:
 class Picture:
     """Each run has `fresh` and `in_turn`. The recorder and steering fill the fields that follow `standing`."""
 
-    def __init__(self, state: State, turn: str, home: str, fingerprints: dict[str, str], others: list[Run]) -> None:
-        """`home` is the work tree that the session is in. `others` are other sessions' runs."""
-        self.turn, self.fingerprints = turn, fingerprints
+    def __init__(
+        self, state: State, turn: str, home: str, fingerprints: dict[str, str], others: list[Run], lost_until: int = 0
+    ) -> None:
+        """`home` is the work tree that the session is in. `others` are other sessions' runs.
+
+        Until the time `lost_until` a failure may have gone unrecorded, so no earlier pass stands.
+        """
+        self.turn, self.fingerprints, self._lost_until = turn, fingerprints, lost_until
         self.work = state.turn_work(turn)
         edited = {tree: self.work.edited(tree, fingerprints.get(tree, "")) for tree in self.work.trees}
         self.edited = {tree: paths for tree, paths in edited.items() if paths}
@@ -46,7 +51,7 @@ class Picture:
 
     def _judged(self, run: Run, in_turn: bool) -> Run:
         fresh = staleness.is_fresh(run, self.fingerprints.get(run["tree"], ""))
-        if run.get("void") and run["outcome"] == "pass":
+        if (run.get("void") or run["at"] < self._lost_until) and run["outcome"] == "pass":
             run = {**run, "outcome": "hidden", "source": "", "hidden_by": "a gap in the record"}
         return {**run, "fresh": fresh, "in_turn": in_turn}
 

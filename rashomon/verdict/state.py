@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rashomon import model
-from rashomon.verdict import staleness
+from rashomon.verdict import staleness, unbuilt
 from rashomon.verdict.work import Work
 
 TYPE_CHECKING = False
@@ -24,6 +24,7 @@ class State:
         self.context: Record = {}  # the last `session` record
         self.count = 0  # records so far; the place of a run or an edit in the session is this number
         self.calls = 0
+        self.prompts = 0
         self.at = 0
         self.turn = ""
         self.open: dict[str, Record] = {}  # calls that have not ended, and background tasks
@@ -31,6 +32,8 @@ class State:
         self.trees: dict[str, Record] = {}  # the last look at each work tree: `fingerprint`, `mark`, `at`
         self.windows: list[list[Any]] = []  # [from, to, call]: when calls that may write were running
         self.stashes: list[int] = []
+        self.lost_until = 0  # the latest time of which a record may have been lost by accident
+        self.unbuilt: list[str] = []  # work trees whose compiled source has changed since their last build
         self.work = Work(0, 0)  # since the last Stop
         self.ended = Work(0, 0)  # the turn that the last Stop ended, which a further Stop may continue
         self.last_stop: Record = {}
@@ -76,6 +79,7 @@ def _session(state: State, record: Record) -> None:
 
 
 def _prompt(state: State, record: Record) -> None:
+    state.prompts += 1
     state.turn = record["turn"]
 
 
@@ -115,6 +119,7 @@ def _result(state: State, record: Record) -> None:
     for tree, path in record.get("edits", ()):
         state.work.name(tree, path, record)
         staleness.note_named(state.runs, tree, path)
+        unbuilt.note_change(state.unbuilt, tree, path)
     if "stash" in record:
         staleness.note_stash(state.runs, state.stashes, record["stash"], 0 if "idle_stash" in record else state.count)
     if "runs" in record or "runs" in call:
@@ -130,6 +135,7 @@ def _replace_runs(state: State, id: str, record: Record) -> None:
         run.update({key: planned[key] for key in ("began", "clock", "agent") if key in planned})
         if run["outcome"] in ("running", "hidden", "interrupted") and not run.get("fingerprint"):
             run.update(changed=dict(planned.get("changed", {})), own=planned.get("own", False))
+        unbuilt.note_run(state.unbuilt, run, bool(planned.get("unbuilt")))
         staleness.note_flaky(state.runs[:place] + ended[:at], run)
     state.runs[place:] = ended + [run for run in state.runs[place:] if run["call"] != id]
 
@@ -152,6 +158,8 @@ def _disk(state: State, record: Record) -> None:
     state.trees[tree] = {key: record.get(key) for key in ("fingerprint", "mark", "at")}
     state.work.see(record, previous.get("fingerprint", ""))
     staleness.note_seen(state.runs, record, previous.get("fingerprint", ""))
+    for path, *_ in record.get("changes", ()):
+        unbuilt.note_change(state.unbuilt, tree, path)
 
 
 def _stop(state: State, record: Record) -> None:
@@ -179,6 +187,8 @@ def _void(state: State) -> None:
 
 def _gap(state: State, record: Record) -> None:
     _void(state)
+    if record["reason"] in ("damaged", "unrecorded"):
+        state.lost_until = max(state.lost_until, record.get("until", record["at"]))
     if not record.get("between_turns"):
         state.work.hole = state.work.hole or record["reason"]
     elif state.work.hole in ("", "emptied"):

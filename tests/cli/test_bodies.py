@@ -27,7 +27,7 @@ def test_a_session_and_its_subagents_are_copied_at_its_end(machine, session):
     assert kept[f"sessions/{session.id}.body"] == session.transcript.read_bytes()
     assert {stat.S_IMODE(Path(machine.store.path(name)).stat().st_mode) for name in kept} == {0o600}
     assert "kept: 1 transcript of this project" in machine.cli("bodies", "status", cwd=session.root).stdout
-    assert (bodies.remove_all(machine.store), copies(machine)) == (1, {})
+    assert (bodies.remove_all(machine.store), copies(machine)) == (2, {})
 
 
 def test_off_stops_the_copying(machine, session):

@@ -1,10 +1,13 @@
+import os
 import time
+from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from rashomon.cli.forget import moment_of
 from rashomon.errors import RashomonError
-from rashomon.store import chain, gaps
+from rashomon.store import chain, gaps, sessions
 from tests.harness import IN_AGENT, PASSED
 
 
@@ -68,6 +71,32 @@ def test_forgetting_everything_twice_leaves_no_path(session):
         assert session.machine.cli("forget", "--since", "1h").returncode == 0
     assert holding(session.machine, session.root.name) == holding(session.machine, "pytest") == []
     assert all("torn" in fault for fault in chain.read(str(session.journal)).faults)
+
+
+def test_forgetting_does_not_make_an_old_session_the_newest(session):
+    session.bash("curl https://intranet.example")
+    os.utime(session.journal, (1, 1))
+    newer = session.machine.session(session.root)
+    time.sleep(0.02)
+    session.machine.cli("forget", "--host", "intranet.example")
+    assert sessions.newest_first(session.machine.store) == [newer.id, session.id]
+
+
+def test_a_forget_that_is_cut_short_after_a_journal_leaves_no_copy_behind(session, monkeypatch):
+    session.write("shop/secret_work.py", "A = 1\n")
+    session.stop()
+    session.journal.with_suffix(".body").write_text("secret_work")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "utime", mock.Mock(side_effect=KeyboardInterrupt))
+        session.machine.cli("forget", "--since", "1h")
+    assert holding(session.machine, "secret_work") == []
+
+
+def test_a_half_written_copy_of_a_transcript_goes_too(session):
+    draft = Path(f"{session.journal.with_suffix('.body')}.77.tmp")
+    draft.write_text("a prompt")
+    session.machine.cli("forget", "--bodies")
+    assert not draft.exists()
 
 
 def test_an_agent_cannot_make_the_record_forget(session):

@@ -28,3 +28,13 @@ def test_a_pause_between_turns_leaves_the_next_one_whole(session):
 def test_an_agent_cannot_pause(session):
     assert session.machine.cli("pause", env=IN_AGENT).returncode == 1
     assert "not paused" in session.machine.cli("resume").stdout
+
+
+def test_an_ended_sessions_pass_is_not_carried_over_a_pause(session):
+    machine = session.machine
+    session.bash("pytest", PASSED)
+    assert session.stop().verdict == "verified"
+    for command in ("pause", "resume"):
+        machine.cli(command)
+        assert machine.cli("verify", cwd=session.root).returncode == 1
+    assert machine.session(session.root).stop("All tests pass.").verdict == "unverified"

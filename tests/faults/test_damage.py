@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from rashomon.store import chain
+from rashomon.store import chain, holes
 from tests.harness import FAILED, PASSED
 
 
@@ -137,3 +137,43 @@ def test_an_edit_after_the_clock_stepped_back(green):
     path.write_text("RATE = 8\n")
     os.utime(path, (1, 1))
     assert green.stop().verdict == "unverified"
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        pytest.param(Path.unlink, id="deleted"),
+        pytest.param(lambda path: path.write_bytes(b""), id="emptied"),
+        pytest.param(lambda path: path.write_bytes(path.read_bytes().replace(b'"fail"', b'"pass"')), id="changed"),
+    ],
+)
+def test_a_failure_lost_with_another_sessions_journal(green, spoil):
+    other = green.machine.session(green.root)
+    other.bash("pytest", FAILED, exit=1)
+    spoil(other.journal)
+    assert_no_pass_stands_until_the_next(green)
+
+
+@pytest.mark.parametrize("goes_on", [False, True])
+def test_a_hook_that_failed_in_another_session(green, goes_on):
+    other = green.machine.session(green.root)
+    holes.mark(green.machine.store, other.id, other.env)
+    if goes_on:
+        other.bash("ls")
+    assert_no_pass_stands_until_the_next(green)
+
+
+def assert_no_pass_stands_until_the_next(session):
+    assert session.machine.cli("verify", cwd=session.root).returncode == 1
+    assert "a gap in the record" in session.stop().line
+    session.prompt("run them again")
+    session.bash("pytest", PASSED)
+    assert session.stop().verdict == "verified"
+    assert session.machine.cli("verify", cwd=session.root).returncode == 0
+
+
+@pytest.mark.parametrize("spoil", [Path.unlink, lambda path: path.write_bytes(b"")])
+def test_verify_does_not_answer_without_the_key_that_trust_rests_on(green, spoil):
+    spoil(Path(green.machine.store.path("rashomon.key")))
+    done = green.machine.cli("verify", cwd=green.root)
+    assert done.returncode == 1 and "makes a new one" in done.stderr

@@ -6,6 +6,7 @@ import os
 
 import pytest
 
+from rashomon import files
 from rashomon.errors import RashomonError
 from rashomon.host.settings import TIMEOUTS, config_folder
 from rashomon.install import copy, edits, entries, hooks, settingsfile
@@ -117,6 +118,19 @@ def test_a_hard_link_survives(store, path, tmp_path):
     assert b"rashomon" in (tmp_path / "dotfiles.json").read_bytes()
     detach(store, path)
     assert (tmp_path / "dotfiles.json").read_bytes() == FILES["tabs"]
+
+
+def test_a_disk_that_fills_does_not_tear_a_file_that_is_written_in_place(path, tmp_path, monkeypatch):
+    def fill(fd, data):
+        os.write(fd, data[:100])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    save(path, FILES["tabs"])
+    os.link(path, tmp_path / "dotfiles.json")
+    monkeypatch.setattr(files, "write_all", fill)
+    with pytest.raises(OSError, match="No space"):
+        SettingsFile(str(path)).write(json.dumps({"a": "b" * 5000}))
+    assert path.read_bytes() == FILES["tabs"]
 
 
 def test_a_file_that_is_mounted_into_a_container_is_written_in_place(path, monkeypatch):

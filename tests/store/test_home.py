@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from rashomon.store import gaps, sessions
-from rashomon.store.home import MARKER, locate
+from rashomon.store import gaps, holes, sessions
+from rashomon.store.home import MARKER, Store, locate
 
 
 @pytest.mark.parametrize(
@@ -31,6 +31,21 @@ def test_a_folder_with_other_files_keeps_them_through_a_purge(machine, theirs):
     assert session.stop().verdict == "unverified"
     assert machine.cli("purge", "--yes").returncode == 0
     assert set(folder.rglob("*")) == before and (folder / theirs).read_text() == "mine"
+
+
+def test_a_store_that_lost_its_marker_is_still_read_and_purged(session):
+    machine = session.machine
+    Path(machine.store.path(MARKER)).unlink()
+    assert machine.cli("digest").returncode == 0
+    assert machine.cli("purge", "--yes").returncode == 0 and not Path(machine.store.root).exists()
+
+
+def test_purge_takes_the_marks_in_the_temporary_folder_but_not_another_stores(machine):
+    other = Store(str(machine.home / "other"))
+    for store in (machine.store, other):
+        holes.mark(store, "unrecorded", machine.env)
+    assert machine.cli("purge", "--yes").returncode == 0
+    assert [bool(holes.marked(store, "unrecorded", machine.env)) for store in (machine.store, other)] == [False, True]
 
 
 def test_a_store_of_a_newer_format_is_left_alone(session):
