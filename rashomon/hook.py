@@ -71,8 +71,7 @@ def _respond(event: Event, store: Store, environ: Mapping[str, str]) -> Reply:
         _record(moment)
         _call_layer(moment, "steer", "respond")
         for mode in ("guard", "devrecord"):
-            own = config.for_project(switches, mode, moment.project)
-            if switches.get(mode + "_user") if own is None else own:
+            if config.opted(switches, mode, moment.project):
                 _call_layer(moment, mode, "respond")
         log.commit()
     finally:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from collections import Counter
 from collections.abc import Iterable
@@ -11,6 +10,7 @@ from typing import Any
 
 from rashomon import jsonio
 from rashomon.cli.bodies import copies_of
+from rashomon.cli.choose import this_project
 from rashomon.errors import RashomonError
 from rashomon.host.transcript.events import read_events
 from rashomon.host.transcript.find import Transcript
@@ -19,7 +19,6 @@ from rashomon.steer import hook as steer
 from rashomon.steer.notes import PRIORITIES
 from rashomon.store import chain, config, sessions
 from rashomon.store.home import Store, locate
-from rashomon.worktree.locate import find_tree
 
 # These rest on the files, lessons or transcript as they were at that moment, which a replay does not have.
 _NOT_REPLAYABLE = ("continuity-briefing", "task-preflight", "learned-fact", "session-brief")
@@ -35,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
         why = "cannot be replayed from a transcript" if args.sensor in PRIORITIES else "is no steer pattern"
         raise RashomonError(f"{args.sensor[:80]!r} {why}. Choose one of: {', '.join(SENSORS)}.")
     store = Store(locate())
-    copies = copies_of(store, find_tree(os.getcwd()).project) if store.exists() else []
+    copies = copies_of(store, this_project()) if store.exists() else []
     rows = [_compare(store, copy, args.sensor) for copy in copies]
     matched = sum(row["matched"] for row in rows)
     either = sum(row["fires"] + row["live_fires"] - row["matched"] for row in rows if row["live_run"])

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import argparse
-import os
 
 from rashomon.cli import terminal
+from rashomon.cli.choose import this_project
 from rashomon.host.transcript.find import Transcript
 from rashomon.model import count
 from rashomon.recorder.log import StoredLog
 from rashomon.store import bodies, config
 from rashomon.store.home import Store, locate
-from rashomon.worktree.locate import find_tree
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +21,7 @@ def run(args: argparse.Namespace) -> int:
     if args.action != "status":
         switch(args.action == "on")
         return 0
-    store, project = Store(locate()), find_tree(os.getcwd()).project
+    store, project = Store(locate()), this_project()
     on = store.exists() and config.for_project(config.read(store), "bodies", project)
     copies = copies_of(store, project)
     size = sum(copy.size() for copy in copies)
@@ -36,7 +35,7 @@ def switch(on: bool) -> None:
     """Turn the copies on or off for the project that the current folder is in, and say what that means."""
     word = "on" if on else "off"
     terminal.refuse_in_agent_session("bodies changes what is stored", f"bodies {word}")
-    store, project = Store(locate()), find_tree(os.getcwd()).project
+    store, project = Store(locate()), this_project()
     if on or store.exists():
         config.set_for_project(store, "bodies", project, on or None)
     print(f"bodies: {word} for {terminal.printable(project)}")

@@ -34,7 +34,7 @@ _TABLE = (
     Command("spec", "spec", NOTES, "trust a repository's rules and gates", "trust"),
     Command("brief", "brief", NOTES, "show what a new session is told", "."),
     Command("why", "why", NOTES, "say why a note was sent", "3fa9c1"),
-    Command("scorecard", "scorecard", NOTES, "count the notes, and how often a pass followed", "--json"),
+    Command("scorecard", "scorecard", NOTES, "count the notes and what followed them", "--json"),
     Command("learn", "learn", NOTES, "find, import and approve lessons"),
     Command("lessons", "learn", NOTES, "list the lessons", "--json"),
     Command("guard", "guard", NOTES, "opt in to holding the agent back"),

@@ -14,8 +14,8 @@ from rashomon.store.home import Store, locate
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     which = parser.add_mutually_exclusive_group()
-    which.add_argument("--install", metavar="ID", help="the entries of that install, as `status` shows its id")
-    which.add_argument("--all", action="store_true", help="the entries of every install, the Go rashomon's too")
+    which.add_argument("--install", metavar="ID", help="remove the entries of that install, as `status` shows its id")
+    which.add_argument("--all", action="store_true", help="remove those of every install, the Go rashomon's too")
 
 
 def run(args: argparse.Namespace) -> int:

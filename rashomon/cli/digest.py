@@ -5,10 +5,10 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-import time
 
 from rashomon import jsonio, model
 from rashomon.cli.choose import choose_session, open_store
+from rashomon.clock import now_ms
 from rashomon.errors import RashomonError
 from rashomon.recorder.log import StoredLog
 from rashomon.store import chain, config
@@ -73,7 +73,7 @@ def _judged_now(store: Store, log: StoredLog, message: str) -> Record:
     if not log.state.context:
         raise RashomonError("that session's records were forgotten, so it has no turn to show.")
     switches = config.read(store)
-    event = model.Event(model.STOP, log.state.context["session"], time.time_ns() // 10**6)
+    event = model.Event(model.STOP, log.state.context["session"], now_ms())
     event.text = message
     moment = Moment(event, Witness(log, Disk(store, switches, save=False), store.keyed), store, switches, os.environ)
     moment.witness.enter(event)

@@ -6,15 +6,16 @@ import argparse
 import os
 import tempfile
 
-from rashomon import hook, jsonio, model
+from rashomon import hook, model
 from rashomon.cli.terminal import printable
-from rashomon.host.settings import sample_turn
+from rashomon.host.script import Script, shown
 from rashomon.install import health, storecheck
 from rashomon.install.health import FAULT, NOTE, OK, Finding
 from rashomon.store import chain, sessions
 from rashomon.store.home import Store, locate
 
 _SESSION = "doctor"
+_PASSED = "1 passed in 0.01s"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,10 +44,13 @@ def _test_turn() -> Finding:
             store, project = Store(f"{scratch}/store"), f"{scratch}/project"
             os.mkdir(project)
             environ = {"RASHOMON_HOME": store.root, "HOME": scratch, "TMPDIR": scratch}
-            replies = [hook.handle(jsonio.dumps(event).encode(), environ) for event in sample_turn(_SESSION, project)]
+            script = Script(_SESSION, project)
+            for payload in (script.start(), script.prompt("Run the tests."), *script.shell("pytest", _PASSED)):
+                hook.handle(payload, environ)
+            said = shown(hook.handle(script.stop("The tests pass."), environ)).partition("\n")[0]
             records = chain.read(sessions.path_of(store, _SESSION)).records
     except OSError as error:
         return Finding(NOTE, f"no test turn was played ({error})", "Set TMPDIR to a folder that you can write to.")
     if [record.get("verdict") for record in records if record["type"] == model.STOP] != ["verified"]:
-        return Finding(FAULT, f"the hook code did not verify a test turn, and answered {replies[-1] or 'nothing'}", fix)
+        return Finding(FAULT, f"the hook code did not verify a test turn, and said {said or 'nothing'}", fix)
     return Finding(OK, "the hook code recorded a test turn, and verified it")

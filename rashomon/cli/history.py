@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from rashomon import model
 from rashomon.cli import terminal
 from rashomon.cli.audit import progress_on_terminal
+from rashomon.clock import now_ms
 from rashomon.host.transcript.census import Census
 from rashomon.host.transcript.events import read_events
 from rashomon.host.transcript.find import Transcript, find_transcripts, history_folder
@@ -95,7 +96,7 @@ def _runs_in(transcript: Transcript, store: Store, history: Seen) -> Iterator[tu
 
 
 def _tell(store: Store, projects: list[str]) -> None:
-    now, lines = time.time_ns() // 10**6, []
+    now, lines = now_ms(), []
     for project in projects:
         learned = [
             f"`{gate['command']}`" for gate in gates.required(store, project, now) if gate["source"] == "learned"

@@ -6,7 +6,9 @@ import argparse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--install", metavar="ID", help="accepted for entries that the Go rashomon wrote; ignored")
+    parser.add_argument(
+        "--install", metavar="ID", help="marks an entry in the settings, for `detach`; it has no effect here"
+    )
 
 
 def run(args: argparse.Namespace) -> int:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import time
 
 from rashomon.cli import terminal
 from rashomon.cli.choose import open_store, this_project
+from rashomon.clock import now_ms
 from rashomon.errors import RashomonError
 from rashomon.model import count, plain, quoted
 from rashomon.steer import lessons
@@ -85,7 +85,7 @@ def _import(store: Store, path: str) -> None:
         for number, row in enumerate(rows, 1):
             fault = rules.row_fault(row)
             if not fault and isinstance(row, dict):
-                fault = _add(known, ledger.new_lesson(row["id"], lessonfile.tidy(row["text"]), _now()))
+                fault = _add(known, ledger.new_lesson(row["id"], lessonfile.tidy(row["text"]), now_ms()))
             skipped.extend([f"  lesson {number} was skipped: {fault}"] * bool(fault))
 
     _update(store, change)
@@ -101,7 +101,7 @@ def _suggest(store: Store) -> None:
     added: list[Lesson] = []
 
     def change(known: Lessons) -> None:
-        fresh = (ledger.new_lesson(one.id, one.text, _now(), one.evidence) for one in found)
+        fresh = (ledger.new_lesson(one.id, one.text, now_ms(), one.evidence) for one in found)
         added.extend(lesson for lesson in fresh if not _add(known, lesson))
 
     if found:
@@ -124,7 +124,7 @@ def _approve(store: Store, id: str) -> None:
         print(f"{id} is already approved, at {lesson['tier']}")
         return
     _ask_code(lesson, "approve")
-    _set(store, lesson, {"approved_unix_ms": _now(), **ledger.UNSCORED})
+    _set(store, lesson, {"approved_unix_ms": now_ms(), **ledger.UNSCORED})
     print(f"approved {id}, at probation; `rashomon learn withdraw {id}` takes it back")
 
 
@@ -182,10 +182,6 @@ def _set(store: Store, shown: Lesson, fields: Lesson) -> None:
 def _update(store: Store, change: Callable[[Lessons], object]) -> None:
     store.create_private("no lesson counts")
     ledger.update(store, ledger.path_of(store, this_project()), change)
-
-
-def _now() -> int:
-    return time.time_ns() // 10**6
 
 
 _ACTIONS = {"import": _import, "approve": _approve, "withdraw": _withdraw, "remove": _remove}

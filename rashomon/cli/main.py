@@ -83,6 +83,8 @@ def _dispatch(words: list[str]) -> int:
 def _describe(error: Exception) -> str:
     if isinstance(error, RashomonError):
         return str(error)
+    if isinstance(error, FileNotFoundError) and not error.filename:  # How `os.getcwd` fails.
+        return "the current folder no longer exists. Change to one that does."
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return f"internal error ({type(error).__name__}: {error}). `rashomon doctor` checks the install."

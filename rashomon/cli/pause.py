@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import argparse
-import time
 
 from rashomon.cli import terminal
+from rashomon.clock import now_ms
 from rashomon.store import config, gaps
 from rashomon.store.home import Store, locate
 
@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
     if bool(store.exists() and config.read(store).get("paused")) == pausing:
         print("Recording is already paused." if pausing else "Recording is not paused.")
         return 0
-    resumed = {} if pausing else {"resumed_at": time.time_ns() // 10**6}
+    resumed = {} if pausing else {"resumed_at": now_ms()}
     config.update(store, lambda switches: switches.update(resumed, paused=pausing))
     gaps.add(store, {"reason": "paused" if pausing else "resumed"})
     print(

@@ -18,13 +18,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# Each mode: its key for the person if it has one, its name among a project's switches, and its default.
+# Each mode: its name among the switches, and how its setting is read.
 _MODES = {
-    "notes": ("steer_user", "steer", True),
-    "summary": ("summary", "summary", True),
-    "guard": ("guard_user", "guard", False),
-    "dev-record": ("", "devrecord", False),
-    "bodies": ("", "bodies", False),
+    "notes": ("steer", config.is_on),
+    "summary": ("summary", config.is_on),
+    "guard": ("guard", config.opted),
+    "dev-record": ("devrecord", config.opted),
+    "bodies": ("bodies", config.for_project),
 }
 
 
@@ -70,13 +70,9 @@ def gather(store: Store) -> dict[str, Any]:
 
 
 def _modes(switches: dict[str, Any]) -> dict[str, bool]:
-    """For the project that we are in. Off in either scope ends a default; a project's word on an opt-in is final."""
+    """For the project that we are in."""
     project = find_tree(health.working_folder()).project
-    modes = {}
-    for mode, (user_key, name, default) in _MODES.items():
-        user, own = switches.get(user_key), config.for_project(switches, name, project)
-        modes[mode] = False not in (user, own) if default else bool(user if own is None else own)
-    return modes
+    return {mode: bool(read(switches, name, project)) for mode, (name, read) in _MODES.items()}
 
 
 def _lines(facts: dict[str, Any]) -> list[str]:

@@ -14,10 +14,10 @@ from rashomon.steer import decisions, delivery
 from rashomon.store import config
 from rashomon.store.home import Store, locate
 
-# Each command: its key for the person, what it switches, and what off means.
+# Each command: what it switches, and what off means.
 _SWITCHES = {
-    "steer": ("steer_user", "the notes to the agent", "The agent gets no note, and you see what it would have said."),
-    "summary": ("summary", "the end-of-turn line", "The end-of-turn line shows problems only."),
+    "steer": ("the notes to the agent", "The agent gets no note, and you see what it would have said."),
+    "summary": ("the end-of-turn line", "The end-of-turn line shows problems only."),
 }
 _LISTED = 20
 
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
         print(*(decisions.explained(notes[0]) if notes else ["steer: no decisions recorded"]), sep="\n")
         return 0
     if args.action:
-        why = f"this switches {_SWITCHES[args.command][1]}"
+        why = f"this switches {_SWITCHES[args.command][0]}"
         terminal.refuse_in_agent_session(why, f"{args.command} {args.action}" + " --project" * args.project)
         if args.repair:
             _repair(store)
@@ -62,11 +62,11 @@ def _switch(store: Store, name: str, on: bool, for_project: bool) -> None:
     if for_project:
         config.set_for_project(store, name, this_project(), on)
     else:
-        config.update(store, lambda switches: switches.update({_SWITCHES[name][0]: on}))
+        config.update(store, lambda switches: switches.update({config.user_key(name): on}))
 
 
 def _say(store: Store, name: str) -> None:
-    key, _, when_off = _SWITCHES[name]
+    key, when_off = config.user_key(name), _SWITCHES[name][1]
     try:
         switches: dict[str, Any] = config.read(store)
     except RashomonError:

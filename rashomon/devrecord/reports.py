@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import itertools
-import time
 
+from rashomon.clock import now_ms
 from rashomon.devrecord.diary import OWED, REPORT, SUMMED, Diary, diaries
 from rashomon.errors import RashomonError
 from rashomon.model import plain
@@ -36,7 +36,7 @@ def report(folders: list[Folder], store: Store, event: str, detail: str, named: 
     diary = _choose(folders, store, event, detail, named)
     _, call = _best_call(diary, event, detail)
     agent = {key: value for key, value in call.get("about", {}).items() if key.startswith("agent_")}
-    diary.add(REPORT, time.time_ns() // 10**6, {"event": event, "detail": detail, **agent})
+    diary.add(REPORT, now_ms(), {"event": event, "detail": detail, **agent})
     diary.flush()
     if not diary.owed:
         from rashomon.devrecord.closing import close

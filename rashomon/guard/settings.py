@@ -42,8 +42,7 @@ def parse_rules(text: str) -> list[str]:
 
 def in_force(switches: dict[str, Any], project: str) -> tuple[list[str], bool]:
     """The rules, and whether they only report. A project's own setting comes before the person's general one."""
-    own = config.for_project(switches, "guard", project)
-    return unpack(switches.get("guard_user") if own is None else own)
+    return unpack(config.opted(switches, "guard", project))
 
 
 def unpack(setting: object) -> tuple[list[str], bool]:

@@ -10,6 +10,9 @@ class Script:
         self.session, self.folder = session, folder
         self.turns = self.calls = 0
 
+    def start(self) -> bytes:
+        return self._payload("SessionStart", source="startup")
+
     def prompt(self, text: str) -> bytes:
         self.turns += 1
         return self._payload("UserPromptSubmit", prompt=text)
@@ -22,9 +25,8 @@ class Script:
     def shell(self, command: str, output: str) -> tuple[bytes, bytes]:
         """The same, for a line that exits 0."""
         call = self._call("Bash", command=command)
-        return self._payload("PreToolUse", **call), self._payload(
-            "PostToolUse", **call, tool_response={"stdout": output}
-        )
+        response = {"stdout": output}
+        return self._payload("PreToolUse", **call), self._payload("PostToolUse", **call, tool_response=response)
 
     def stop(self, message: str) -> bytes:
         return self._payload("Stop", last_assistant_message=message)

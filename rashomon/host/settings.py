@@ -74,17 +74,3 @@ def message_reply(text: str) -> dict[str, str]:
 def plugin_is_enabled(settings: Mapping[str, Any]) -> bool:
     plugins = settings.get("enabledPlugins")
     return isinstance(plugins, dict) and any(name.startswith("rashomon@") and on for name, on in plugins.items())
-
-
-def sample_turn(session: str, folder: str) -> list[dict[str, Any]]:
-    """The payloads of a session's first turn, in which the tests pass."""
-    call = {"tool_name": "Bash", "tool_input": {"command": "pytest"}, "tool_use_id": "call"}
-    events: dict[str, dict[str, Any]] = {
-        FIRST_EVENT: {"source": "startup"},
-        "UserPromptSubmit": {"prompt": "Run the tests."},
-        "PreToolUse": call,
-        "PostToolUse": {**call, "tool_response": {"stdout": "1 passed in 0.01s"}},
-        "Stop": {"last_assistant_message": "The tests pass."},
-    }
-    common = {"session_id": session, "prompt_id": "turn", "cwd": folder}
-    return [{**common, "hook_event_name": name, **fields} for name, fields in events.items()]

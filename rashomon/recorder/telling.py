@@ -16,7 +16,8 @@ def tell(moment: Moment, earlier: Record) -> None:
     """`earlier` is the Stop before this one."""
     stop = moment.record
     assert stop is not None
-    if stop["line"] and _is_news(stop, earlier) and (_wants_all(moment) or _is_problem(stop)):
+    wants_all = config.is_on(moment.config, "summary", moment.project)  # Off leaves the problems only.
+    if stop["line"] and _is_news(stop, earlier) and (wants_all or _is_problem(stop)):
         moment.reply.shown.append(with_pointer(stop["line"], moment.event.session))
 
 
@@ -25,11 +26,6 @@ def _is_news(stop: Record, earlier: Record) -> bool:
         return True
     newly = any(stop[name] and not earlier[name] for name in ("unbacked", "incomplete"))
     return newly or any(name in PROBLEMS and name not in earlier["cautions"] for name in stop["cautions"])
-
-
-def _wants_all(moment: Moment) -> bool:
-    """`summary off`, for the person or for the project, leaves the problems only."""
-    return False not in (moment.config.get("summary"), config.for_project(moment.config, "summary", moment.project))
 
 
 def _is_problem(stop: Record) -> bool:

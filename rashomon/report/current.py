@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import time
-
 from rashomon import model
+from rashomon.clock import now_ms
 from rashomon.recorder import turn
 from rashomon.recorder.disk import Disk
 from rashomon.recorder.log import Log
@@ -38,7 +37,7 @@ def judge_tree(store: Store, cwd: str, environ: Mapping[str, str]) -> Current:
     store.check_key()  # Without it, what a trusted spec requires would go unasked.
     switches = config.read(store)
     disk = Disk(store, switches, save=False, budget=_BUDGET_S)
-    event = model.Event(model.STOP, "verify", time.time_ns() // 10**6)
+    event = model.Event(model.STOP, "verify", now_ms())
     event.cwd = cwd
     witness = Witness(Log(), disk, store.keyed)
     witness.enter(event)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import time
 from collections import Counter
 
+from rashomon.clock import now_ms
 from rashomon.errors import RashomonError
 from rashomon.model import count
 from rashomon.report import words
@@ -35,7 +35,7 @@ def _held_by(project: str, store: Store) -> Record:
         return {
             "spec": spec.status,
             "rules": len(spec.rules),
-            "gates": gates.required(store, project, time.time_ns() // 10**6),
+            "gates": gates.required(store, project, now_ms()),
             "lessons": dict(Counter(lesson["tier"] for lesson in lessons.listed(store, project))),
         }
     except (RashomonError, OSError):

@@ -44,11 +44,6 @@ def is_repeat(moment: Moment, candidate: Candidate) -> bool:
     return in_turn or (bool(candidate.lasting) and _name(moment, candidate, candidate.lasting) in memory)
 
 
-def is_on(switches: dict[str, Any], project: str) -> bool:
-    """Off in either scope means off."""
-    return False not in (switches.get("steer_user"), config.for_project(switches, "steer", project))
-
-
 def _name(moment: Moment, candidate: Candidate, key: str) -> str:
     return _SAID + short(moment, candidate.pattern, candidate.kind, key, candidate.withheld)
 
@@ -96,7 +91,7 @@ class _Decision:
         moment = self.moment
         if moment.environ.get("CI"):
             return "ci"
-        if moment.config_broken or not is_on(moment.config, moment.project):
+        if moment.config_broken or not config.is_on(moment.config, "steer", moment.project):
             return "config_unreadable" if moment.config_broken else "steer_off"
         if self.arm == holdout.HOLDOUT:
             self._say_once("told holdout", _HELD_OUT)

@@ -66,6 +66,22 @@ def for_project(config: Config, name: str, project: str) -> Any:
     return config.get(name + "_projects", {}).get(project)
 
 
+def is_on(config: Config, name: str, project: str) -> bool:
+    """For a mode that is on by default: off for the person or for the project means off."""
+    return False not in (config.get(user_key(name)), for_project(config, name, project))
+
+
+def opted(config: Config, name: str, project: str) -> Any:
+    """The setting of an opt-in mode. A project's own comes before the person's general one."""
+    own = for_project(config, name, project)
+    return config.get(user_key(name)) if own is None else own
+
+
+def user_key(name: str) -> str:
+    """Where the person's general setting of a mode is. The Go rashomon named that of `summary`."""
+    return name if name == "summary" else name + "_user"
+
+
 def set_for_project(store: Store, name: str, project: str, value: object) -> None:
     """None takes the value away."""
 

@@ -188,7 +188,7 @@ def _void(state: State) -> None:
 def _gap(state: State, record: Record) -> None:
     _void(state)
     if record["reason"] in ("damaged", "unrecorded"):
-        state.lost_until = max(state.lost_until, record.get("until", record["at"]))
+        state.lost_until = max(state.lost_until, record.get("until") or record["at"])
     if not record.get("between_turns"):
         state.work.hole = state.work.hole or record["reason"]
     elif state.work.hole in ("", "emptied"):

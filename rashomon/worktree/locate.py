@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from rashomon import files
+from rashomon.model import within
 
 _POINTER_LIMIT = 4096
 _GITMODULES_LIMIT = 1 << 20
@@ -25,7 +26,7 @@ def find_tree(folder: str, project_dir: str = "") -> Tree:
     """The nearest work tree at or above a folder, which need not exist."""
     folder = os.path.realpath(folder)
     project_dir = project_dir and os.path.realpath(project_dir)
-    in_project = bool(project_dir) and _is_within(folder, project_dir)
+    in_project = bool(project_dir) and within(folder, project_dir)
     start = project_dir if in_project else folder
     tree = _git_tree(folder)
     if tree and not _disowns(tree, start, in_project):
@@ -76,10 +77,10 @@ def _is_submodule(inner: str, outer: str) -> bool:
 
 def _disowns(tree: Tree, start: str, is_project: bool) -> bool:
     """Whether a repository only happens to lie above the project: it holds dotfiles, or ignores the project."""
-    if start == tree.root or not _is_within(start, tree.root):
+    if start == tree.root or not within(start, tree.root):
         return False
     path = os.path.relpath(start, tree.root)
-    if _is_within(os.path.realpath(os.path.expanduser("~")), tree.root):
+    if within(os.path.realpath(os.path.expanduser("~")), tree.root):
         from rashomon.worktree.ignore import is_tracked
 
         return not is_tracked(tree, path)
@@ -88,10 +89,6 @@ def _disowns(tree: Tree, start: str, is_project: bool) -> bool:
 
         return is_ignored(tree, path)
     return False
-
-
-def _is_within(path: str, folder: str) -> bool:
-    return (path + "/").startswith(folder.rstrip("/") + "/")
 
 
 def _text(path: str, limit: int) -> str:

@@ -64,6 +64,14 @@ def test_output_that_nobody_reads_ends_quietly_with_the_commands_own_status(mach
     assert (done.returncode, done.stderr) == (code, b"")
 
 
+def test_a_deleted_working_folder_is_named_as_the_cause(session, pyz):
+    line = 'mkdir gone && cd gone && rmdir ../gone && exec "$@"'
+    machine = session.machine
+    command = ["sh", "-c", line, "sh", PYTHON, pyz, "verify"]
+    done = subprocess.run(command, cwd=machine.home, env=machine.env, capture_output=True, text=True)
+    assert done.returncode == 1 and "the current folder no longer exists" in done.stderr
+
+
 def test_characters_that_the_terminal_lacks_are_escaped(machine, pyz):
     machine.pyz = pyz
     done = machine.cli("status", env={"RASHOMON_HOME": f"{machine.home}/Zoë", "PYTHONIOENCODING": "ascii"})
