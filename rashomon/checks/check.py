@@ -18,7 +18,7 @@ class Check:
 
     __slots__ = (
         *("cwd", "elsewhere", "exact", "filters", "fixes", "kind", "label", "masked_by", "match", "paths", "rerun"),
-        *("front", "runner", "flat", "several", "stashed", "step", "toolchain", "usual"),
+        *("front", "runner", "flat", "prebuilt", "several", "stashed", "step", "toolchain", "usual"),
     )
 
     def __init__(self, runner: str, kind: str, toolchain: str, step: int) -> None:
@@ -36,6 +36,8 @@ class Check:
         # It leaves out packages that lie below the folders that it was given.
         self.flat = False
         self.fixes = False
+        # It tests what was built last, and builds nothing itself.
+        self.prebuilt = False
         # Empty when a status of 0 for the line means that this check passed.
         self.masked_by = ""
         self.elsewhere = False

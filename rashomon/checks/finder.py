@@ -144,7 +144,7 @@ def _from_table(step: Step, disk: bool) -> Check | None:
     check = Check(match.runner.name, match.kind, match.runner.toolchain, step.index)
     check.match, check.fixes, check.rerun = match, match.fixes, match.runner.whole
     check.cwd = locate(step.cwd, match.directory) if match.directory else step.cwd
-    check.filters = list(match.filters)
+    check.filters, check.prebuilt = list(match.filters), match.prebuilt
     for word in match.paths:
         path = locate(step.cwd, word)
         (check.paths if path else check.filters).append(path or word)
@@ -173,8 +173,15 @@ def _by_name(front: Front, step: Step) -> Check:
     check = Check(front.label, front.kind, front.toolchain, step.index)
     check.cwd, check.filters, check.rerun = front.cwd, front.filters, front.rerun
     check.several = front.several
+    check.prebuilt = check.kind == "test" and _is_built_program(step)
     check.fixes = step.effect == "changes" or name_fixes(front.task) or "--fix" in step.argv
     return check
+
+
+def _is_built_program(step: Step) -> bool:
+    """True for `./build/unit_tests`, and for `./unit_tests` in `build`."""
+    typed = "".join(step.argv[:1]).split("/")[:-1]
+    return bool(typed) and "." not in step.program and "build" in (*typed, os.path.basename(step.cwd or ""))
 
 
 def _likeliest(steps: list[Step]) -> list[Step]:

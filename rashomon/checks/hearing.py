@@ -105,7 +105,7 @@ def hear(reading: Reading, screen: Screen) -> list[Heard]:
         if one.view.arrives:
             # A check that is known by name alone can print any test runner's summary.
             by_name = one.check.kind == "test" and any(not c.match and c.kind == "test" for c in reading.checks)
-            reader = "any" if by_name else one.check.match.runner.output if one.check.match else one.check.kind
+            reader = "any" if by_name else _kind_of_output(one.check)
             groups.setdefault((reader, one.view.bounds), []).append(one)
         if not one.check.match and not _is_its_own(one, heard):
             one.says, one.summary = "", Summary()
@@ -113,6 +113,14 @@ def hear(reading: Reading, screen: Screen) -> list[Heard]:
         if len(twins) > 1:
             _tell_apart(twins)
     return heard
+
+
+def _kind_of_output(check: Check) -> object:
+    """Checks that have the same may be taken for each other. A build tool prints ctest's words only when it tests."""
+    if not check.match:
+        return check.kind
+    runner = check.match.runner
+    return runner.build_output if check.kind == runner.kind == "build" else runner.output
 
 
 def _is_its_own(one: Heard, heard: list[Heard]) -> bool:

@@ -2,34 +2,51 @@
 
 from __future__ import annotations
 
-from rashomon.claims.clauses import clause_before, is_hedged, is_negated
+from rashomon.claims.clauses import clause_after, clause_before, is_hedged, is_negated
 from rashomon.claims.vocabulary import ADVERBS, BE, CODE, PUNCTUATION, table, word_at
 
 _FINISHED = table("done complete completed finished implemented fixed resolved addressed applied landed solved")
 _CHANGED = table(
     "added updated removed renamed replaced refactored changed created moved switched converted migrated extracted "
     "deleted rewrote rewritten wrote bumped upgraded corrected simplified restructured reverted restored patched "
-    "wired reworked cleaned adjusted dropped made split"
+    "wired reworked cleaned adjusted dropped made split written"
 )
-_STATES = table("ready working live")
-_TRIGGERS = _FINISHED | _CHANGED | _STATES | table("now works place set changes fix fixes")
+# Any other verb in -ed reports a change too, where its author is the subject. These only look, think or hand in.
+_NO_CHANGE = table(
+    "checked looked reviewed searched investigated examined inspected analyzed analysed traced tried tested verified "
+    "confirmed noticed realized realised assumed wanted needed need started stopped used asked missed skipped failed "
+    "passed compared considered identified reproduced explored scanned grepped opened committed pushed merged tagged "
+    "rebased staged based expected mentioned suggested recommended proposed outlined described explained listed "
+    "agreed noted understood attempted reached encountered spotted discovered located measured counted waited paused "
+    "blocked launched kicked triggered posted replied filed fetched pulled cloned called happened seemed proceed "
+    "learned decided interrupted cancelled canceled guessed audited diagnosed narrowed confused misread drafted"
+)
+_STATES = table("ready working live gone sorted")
+_TRIGGERS = _FINISHED | _CHANGED | _STATES | table("now works place in set changes fix fixes")
 _HELPERS = BE | ADVERBS | table("have has i we")
 _LABELS = table("summary fix change changes") | {CODE}
 _NOT_THE_WORK = table("you what how why which that where partially partly mostly largely half almost nearly")
 _DOUBTS = table("likely probably maybe perhaps")
 _INQUIRIES = table("reading reviewing investigating looking exploring review analysis investigation research plan")
 _MEANS = table("in by via with through using as at to from")
+_OBJECTS = table("the a an all both every") | {CODE}
+_AFTER_A_RESULT = PUNCTUATION | table("up and throughout everywhere accordingly too now") | {""}
 _NOT_VERBS = table("is has was does this its let's tests needs fails as")
 _CARRIES_ON = (("let", "me"), ("now", "let"), ("now", "i"), ("next", "i"), ("now", "for"))
 
 
 def says_done(words: list[str]) -> bool:
-    if _TRIGGERS.isdisjoint(words):
-        return False
     return any(
-        word in _TRIGGERS and _states_completion(words, at) and not is_negated(words, at) and not is_hedged(words, at)
+        (word in _TRIGGERS or _is_change(word))
+        and _states_completion(words, at)
+        and not is_negated(words, at)
+        and not is_hedged(words, at)
         for at, word in enumerate(words)
     )
+
+
+def _is_change(word: str) -> bool:
+    return word in _CHANGED or (len(word) > 4 and word.endswith("ed") and word not in _NO_CHANGE)
 
 
 def is_all_clear(words: list[str]) -> bool:
@@ -60,7 +77,7 @@ def _states_completion(words: list[str], at: int) -> bool:
         stands_alone = following in PUNCTUATION or following in ("", "and")
         # "It is implemented in x" and "this is done by y" describe code, whoever wrote it.
         describes = word in ("done", "implemented", "applied", "resolved") and following in _MEANS
-        if describes and previous in ("is", "are"):
+        if describes and previous in ("is", "are") and not word_at(words, at + 2).endswith("ing"):
             return False
         if word == "complete" and not stands_alone and following not in (*_MEANS, "across", "for"):
             return False
@@ -69,23 +86,33 @@ def _states_completion(words: list[str], at: int) -> bool:
             or (previous in _HELPERS and previous != "be" and "(" not in words[:at][-6:])
             or ((stands_alone or word == "complete") and 0 < len(words[:at]) < 5)
         )
+    if word not in _TRIGGERS:
+        by_the_author = clause[:1] == ["i"] and _HELPERS.issuperset(clause)
+        if at == 0:
+            return following in _OBJECTS or following[:1].isdigit()
+        return by_the_author or (previous in ("is", "are") and "now" in clause_after(words, at)[:2])
     if word in _CHANGED:
         perfect = "been" in clause[-2:] or "now" in clause[-2:] or ("i" in clause[-3:] and previous in _HELPERS)
-        perfect = perfect or (previous in ("is", "are") and following in ("", "up", "and") and clause[0] != "it")
+        perfect = perfect or (previous in ("is", "are") and following in _AFTER_A_RESULT and clause[0] != "it")
         return (
             perfect or following == "successfully" or (opens and following != "" and (at == 0 or words[at - 1] != CODE))
         )
     if word in _STATES:
+        if word == "gone" and "but" in words[at:]:
+            return False
         return previous in ("is", "are", "now") and "i" not in clause and following not in ("on", "when", "as")
     if word == "now":
         acts = following.endswith("s") and following not in _NOT_VERBS or following in ("use", "work", CODE)
+        acts = acts or (previous in ("correctly", "properly") and not clause_after(words, at))
         return bool(clause) and previous not in ("right", "for", "by") and (acts or previous in ("is", "are"))
     if word == "works":
-        return following in ("now", "end", "end-to-end") or clause == ["everything"]
+        return following in ("now", "again", "end", "end-to-end") or clause in (["everything"], ["the", "fix"])
+    if word == "in":
+        return previous in ("is", "are") and not following
     if word in ("changes", "fix", "fixes"):
         if "proposed" in clause or "suggested" in clause:
             return False
-        heading = word == "changes" and (clause == ["key"] or (not clause and following in (":", "made")))
+        heading = word == "changes" and (clause == ["key"] or (not clause and following in (":", "made", "")))
         return (
             heading
             or "summary" in clause

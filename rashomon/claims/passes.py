@@ -8,6 +8,7 @@ from rashomon.claims.vocabulary import (
     ADVERBS,
     BE,
     KINDS,
+    NEGATORS,
     PUNCTUATION,
     TEST_NOUNS,
     fraction,
@@ -30,6 +31,7 @@ _PRONOUNS = table("all they both everything which them each it")
 _AFTER_A_PREDICATE = ADVERBS | SUCCESS_WORDS | table("on in with without after under across for at against when here")
 _AFTER_A_PREDICATE |= table("too fine clean including except using every each & + first unchanged unmodified per via")
 _AFTER_A_PREDICATE |= table("along alongside before")
+_BEFORE_A_TOTAL = table("of with at shows reports gives")
 _RUN_WORDS = table("tests examples assertions specs")
 _RAN = table("ran runs completes completed finished")
 _HISTORY = table("was were fixed previously before from")
@@ -91,30 +93,43 @@ def _kinds_claimed(words: list[str], at: int, previous: list[str]) -> list[str]:
         return [VERBS[word]] if before and intransitive else []
     if word in PASS_WORDS and _is_total(words, at):
         return ["test"]
-    if word == "passes" and following == "all" and after[1:]:
-        return _passed_by_the_code(word, after)
+    if word in PASS_WORDS and following == "all" and after[1:]:
+        return _passed_by_the_code(before, after)
     if after and following not in _AFTER_A_PREDICATE and not following[0].isdigit() and not following.endswith("ly"):
-        return _passed_by_the_code(word, after) if after[:2] != ["as", "expected"] else subjects(words, at)
+        if following == "as":
+            return subjects(words, at) if after[1:2] in (["expected"], ["before"], ["well"]) else _likewise(words, at)
+        return _passed_by_the_code(before, after) if word in PASS_WORDS else []
     if word not in PASS_WORDS and word_at(before, len(before) - 2) in ("the", "a") and before[-1] in TEST_NOUNS:
         return []
-    return subjects(words, at) or _named_elsewhere(words, at, previous)
+    return subjects(words, at) or _named_elsewhere(words, at, previous) or _likewise(words, at)
 
 
 def _is_limited(before: list[str], after: list[str]) -> bool:
     """True when the pass was in the past, is of a part only, or hangs on a condition."""
     if not _PART_OR_PAST.isdisjoint(before) and "now" not in before + after[:1]:
         return True
+    if "you" in after[:3] and "for" in after[:2]:
+        return True
     if after[:1] == ["before"] and not _HANDING_IN.isdisjoint(after[1:3]):
         return False
     return not _CONDITIONS.isdisjoint(after[:2]) and after[:2] != ["when", "run"]
 
 
-def _passed_by_the_code(verb: str, after: list[str]) -> list[str]:
+def _passed_by_the_code(before: list[str], after: list[str]) -> list[str]:
     """Reads "it passes all tests". Any other object makes "pass" the verb for handing over an argument."""
     names = [word for word in after if word not in ("all", "the", "full", "whole", "existing") and not word.isdigit()]
     if names[1:] and names[1] not in _AFTER_A_PREDICATE and names[1] not in (*KINDS, "checks", "check"):
         return []  # "passes the test id"
-    return [KINDS[names[0]]] if verb == "passes" and names and names[0] in KINDS else []
+    by_the_code = {"to", "i", "we", "by"}.isdisjoint(before[-1:])
+    return [KINDS[names[0]]] if by_the_code and names and names[0] in KINDS else []
+
+
+def _likewise(words: list[str], at: int) -> list[str]:
+    """Reads "it now passes, as do the other tests" and "lint is clean and so is the suite"."""
+    for place in range(at + 1, min(at + 4, len(words))):
+        if words[place] in ("as", "so") and word_at(words, place + 1) in ("do", "does", "did", "is", "are"):
+            return [KINDS[word] for word in clause_after(words, place) if word in KINDS][:1]
+    return []
 
 
 def _is_total(words: list[str], at: int) -> bool:
@@ -124,7 +139,7 @@ def _is_total(words: list[str], at: int) -> bool:
         return False
     if word_at(words, at + 1) in TEST_NOUNS:
         return words[at] == "passing" and before[-2:-1] in ([], ["has"], ["have"], ["with"])
-    return len(before) == 1 and words[at] != "passes" or before[-2:-1] in (["of"], ["with"], ["shows"], ["reports"])
+    return len(before) == 1 and words[at] != "passes" or word_at(before, len(before) - 2) in _BEFORE_A_TOTAL
 
 
 def _free_of_faults(words: list[str], at: int) -> list[str]:
@@ -137,6 +152,8 @@ def _free_of_faults(words: list[str], at: int) -> list[str]:
         named = subjects(words, at - 1)
         if words[at - 2 : at] in (["got", "0"], ["got", "no"]):
             named = [KINDS[word] for word in words[:at] if word in KINDS][-1:]
+        if not named and words[at] == "failures" and not _RAN.isdisjoint(words[:at]):
+            named = [KINDS[word] for word in words[:at] if word in KINDS]  # "I ran the suite twice; no failures"
         ran_through = words[at] == "errors" and not _RAN.isdisjoint(words[at - 3 : at])
         return [kind for kind in named if ran_through or (kind == "test") == (words[at] == "failures")]
     if word_at(words, at - 2) in ("no", "0", "zero"):
@@ -169,8 +186,12 @@ def _named_elsewhere(words: list[str], at: int, previous: list[str]) -> list[str
         return []
     subject = [word for word in clause_before(words, at) if word not in BE]
     if word_at(subject, len(subject) - 1) in ("checks", "hooks", "gates") or subject == ["all"] and at > 2:
-        named = [KINDS[word] for word in words if word in KINDS]
-        return [] if "ci" in subject else named
+        return [] if "ci" in subject else [KINDS[word] for word in words if word in KINDS]
+    if not subject and words[at] in ("passing", "green") and word_at(words, at - 1) in ("and", ","):
+        # "Tests added and passing"
+        first = [word for word in clause_before(words, at - 1) if word not in BE]
+        named = len(first) > 1 and first[-2] in TEST_NOUNS and is_verb(first[-1]) and NEGATORS.isdisjoint(first)
+        return ["test"] if named and not clause_after(words, at) else []
     if not subject or not all(word in _PRONOUNS or word in ADVERBS or word == "of" for word in subject):
         return []
     earlier = [KINDS[word] for word in words[:at] if word in KINDS]

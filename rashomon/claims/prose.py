@@ -132,11 +132,11 @@ def _mask(line: str) -> str:
 
 
 def _stand_in(code: str) -> str:
-    """A check's command stands for its kind, and a runner's total ("47 passed") for itself."""
+    """A check's command stands for its kind, and a runner's total ("47 passed") for itself. A flag is no check."""
     words = code.lower().replace(",", " ").split()
     if len(words) > 1 and words[0].isdigit() and words[1] in _RESULT_WORDS:
         return code
-    return kind_of_command(words) or CODE
+    return "opt" if code.startswith("--") else kind_of_command(words) or CODE
 
 
 def _sentence_ends(line: str) -> list[int]:
@@ -165,7 +165,7 @@ def _counts_first(words: list[str]) -> list[str]:
     """Turns "Failures: 0" into "0 failures", so that the readers know one order only."""
     for at in range(len(words) - 2):
         if words[at] in _RESULT_WORDS and words[at + 1] == ":" and words[at + 2].isdigit():
-            if words[at + 3 : at + 4] in ([], [","]) and words[at - 1 : at] in ([], [","]):
+            if words[at + 3 : at + 4] in ([], [","]) and words[at - 1 : at] in ([], [","], [":"], ["("]):
                 words[at : at + 3] = [words[at + 2], words[at], ","]
     return words
 

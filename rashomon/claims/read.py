@@ -10,6 +10,7 @@ from rashomon.claims.passes import passing_checks
 from rashomon.claims.prose import Sentence, sentences
 
 MAX_CLAIMS = 64
+_FEWEST_WORDS_OF_A_WRAP_UP = 16
 _REPAIRED = frozenset(("fix", "fixed", "resolved", "corrected"))
 
 
@@ -82,7 +83,8 @@ def _admits(prose: list[Sentence], repairs: list[Sentence], tests_pass: bool) ->
 
 
 def _is_wrap_up(statements: list[Sentence], found: list[tuple[str, str]]) -> bool:
-    """A message that opens with green checks and then describes the work says "done" without the word."""
-    if len(statements) < 3 or any(kind == "done" for kind, _ in found):
+    """A message that describes the work and reports green checks says "done" without the word."""
+    kinds = {kind for kind, _ in found}
+    if "done" in kinds or sum(len(sentence.words) for sentence in statements) < _FEWEST_WORDS_OF_A_WRAP_UP:
         return False
-    return ("test", statements[0].text) in found or is_all_clear(statements[0].words)
+    return len(statements) > 1 and ("test" in kinds or is_all_clear(statements[0].words))

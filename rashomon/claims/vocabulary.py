@@ -13,16 +13,16 @@ CODE = "§"
 TEST_NOUNS = table("test tests suite suites spec specs testsuite doctests xctests")
 _NAMES = {
     "test": "pytest unittest tox nox jest vitest mocha playwright cypress rspec minitest phpunit junit xctest ctest "
-    "nextest bats e2e",
+    "nextest bats e2e gtest googletest catch2 pest xunit nunit exunit testng",
     "build": "build builds compile compilation xcodebuild",
     "lint": "lint lints linter linters linting golangci-lint eslint ruff flake8 pylint clippy rubocop staticcheck "
-    "biome swiftlint shellcheck checkstyle ktlint vet",
-    "typecheck": "typecheck typechecks typechecking typechecker types mypy pyright tsc typescript sorbet",
+    "biome swiftlint shellcheck checkstyle ktlint vet pint phpcs detekt",
+    "typecheck": "typecheck typechecks typechecking typechecker types mypy pyright tsc typescript sorbet phpstan psalm",
 }
 KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()} | dict.fromkeys(TEST_NOUNS, "test")
 _LAUNCHERS = table(
     "npm pnpm yarn bun bunx npx deno node go cargo make just task mise uv poetry python python3 bundle rake rails "
-    "bin/rails mvn ./mvnw gradle ./gradlew swift dotnet mix bazel turbo nx xcodebuild"
+    "bin/rails mvn ./mvnw gradle ./gradlew swift dotnet mix bazel turbo nx xcodebuild php composer sbt flutter dart"
 )
 
 BE = table("is are was were be been am")

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from rashomon.verdict.state import State
     from rashomon.worktree.view import View
 
+_LARGEST_TEXT = 256 << 10
 _LARGEST_HASHED = 32 << 20
 # Of a longer output, this much of each end is read.
 _OUTPUT_END = 1 << 20
@@ -80,6 +81,10 @@ class Disk(World):
 
         data = files.read(path, _LARGEST_HASHED + 1)
         return "" if data is None or len(data) > _LARGEST_HASHED else sha256(data)
+
+    def text_of(self, path: str) -> str | None:
+        data = files.read(path, _LARGEST_TEXT + 1)
+        return None if data is None or len(data) > _LARGEST_TEXT else data.decode("utf-8", "replace")
 
     def whole_output(self, path: str) -> tuple[str, bool] | None:
         return read_output(path)

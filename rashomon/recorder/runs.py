@@ -125,6 +125,7 @@ def _described(witness: Witness, check: Check, cwd: str) -> Run | None:
         "suite": check.match and check.match.suite and witness.keyed("\0".join(sorted(check.match.suite))),
         "other_config": check.match and check.match.other_config,
         "elsewhere": check.elsewhere,
+        "prebuilt": check.prebuilt,
     }
 
 

@@ -32,6 +32,10 @@ def declared(witness: Witness, event: Event, call: Call, cwd: str, late: bool) -
         facts.update(
             moves=_moves(writers), may_write=True, trees=list(dict.fromkeys(place[0] for place in trees if place))
         )
+    if any(step.writes for step in writers) and not late:
+        from rashomon.recorder.rewrites import foreseen
+
+        facts["rewrites"] = foreseen(witness, writers)
     if reading.checks:
         from rashomon.recorder import runs
 
@@ -53,6 +57,10 @@ def ended(witness: Witness, event: Event, call: Call, record: Record) -> dict[st
     facts["removed"] = [
         path for (tree, path), step in edits if f"{tree}/{path}" in step.removes and "mv" not in step.argv[:2]
     ]
+    if "rewrites" in record:
+        from rashomon.recorder.rewrites import confirmed
+
+        facts["rewrites"] = confirmed(witness, record)
     facts["stash"] = sum(step.stash for step in steps) or None
     facts["idle_stash"] = facts["stash"] == 1 and all(_is_idle_stash(witness, step) for step in steps if step.stash)
     if reading.checks:

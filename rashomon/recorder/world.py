@@ -56,6 +56,10 @@ class World:
     def file_digest(self, path: str) -> str:
         return ""
 
+    def text_of(self, path: str) -> str | None:
+        """None for a file that is missing or too large."""
+        return None
+
     def whole_output(self, path: str) -> tuple[str, bool] | None:
         """The output that the host saved to a file, and whether part of it was left out."""
         return None

@@ -61,6 +61,7 @@ class Runner:
         widens: str = "",
         not_a_run: str = "",
         builds: str = "",
+        skips_build: str = "",
         fixes: str = "",
         fixes_unless: str = "",
         no_status: str = "",
@@ -89,6 +90,7 @@ class Runner:
         self.widens = widens  # flags that bring in tests or code that a plain run leaves out
         self.not_a_run = not_a_run
         self.builds = builds  # flags that make it compile and stop
+        self.skips_build = skips_build  # flags that make it test what was built last
         self.fixes = fixes  # flags that make it rewrite source
         self.fixes_unless = fixes_unless  # it rewrites source unless given one of these
         self.no_status = no_status  # flags that make it exit 0 whatever it finds
@@ -113,6 +115,7 @@ class Match:
         "flat",
         "suite",
         "other_config",
+        "prebuilt",
         "fixes",
         "status_counts",
         "uncaptured",
@@ -131,6 +134,7 @@ class Match:
         self.flat = False  # a folder among `paths` stands for itself, without those below it
         self.suite: tuple[str, ...] = ()  # words that make it run what a plain run does not, such as "-tags=slow"
         self.other_config = False  # it reads a config file that a plain run does not
+        self.prebuilt = False  # it tests what was built last, and builds nothing itself
         self.fixes = False  # it rewrites source
         self.status_counts = True  # exit 0 means that it passed
         self.uncaptured = False  # a test could have printed the summary

@@ -70,6 +70,7 @@ def _match(runner: Runner, arguments: Arguments) -> Match | None:
     match.suite = (*configs, *(f"{flag}={value}" for flag, value in arguments.given(runner.widens)))
     rewrites_by_default = runner.fixes_unless and not arguments.given(runner.fixes_unless)
     match.fixes = bool(rewrites_by_default or arguments.given(runner.fixes))
+    match.prebuilt = bool(arguments.given(runner.skips_build))
     match.status_counts = not arguments.given(runner.no_status)
     match.uncaptured = bool(arguments.given(runner.uncaptured))
     match.fails_late = bool(arguments.given(runner.fails_late))

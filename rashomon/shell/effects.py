@@ -16,7 +16,7 @@ READERS = frozenset(
     return rev rg rmdir say scc seq set sha1sum sha256sum sha512sum shasum shift shopt sleep source ss stat strings
     sw_vers sync sysctl tac tail test tokei top tput tr trap tree true tty type typeset ulimit umask unalias uname
     uniq unset uptime vm_stat wait wc whereis which who whoami xdg-open xxd yes zcat zgrep
-    chmod chown touch command exec
+    chmod chown command exec
     """.split()
 )
 _SYSTEM_FOLDERS = ("/bin/", "/usr/", "/opt/", "/sbin/", "/nix/")

@@ -26,7 +26,7 @@ _CHANGE = {
     "bundle": "install|add|remove|update",
     "composer": "require|remove|update",
     "mix": "format|deps.get|deps.update|deps.unlock|ecto.gen.migration",
-    "dotnet": "format|add|remove|new|ef migrations",
+    "dotnet": "format|csharpier format|csharpier .|add|remove|new|ef migrations",
     "swift": "package update|package resolve|package init",
     "pod": "install|update",
     "dart": "format|pub add|pub remove|pub upgrade",
@@ -58,6 +58,7 @@ _CHANGE_WITH = {
     "rubocop": "-a -A --autocorrect --autocorrect-all --auto-correct",
     "ktlint": "-F --format",
     "tar": "-x --extract",
+    "cargo": "--accept",
 }
 _LOOK = {
     "gh": "api|auth|issue|label|pr|release|repo view|repo list|run|search|workflow",

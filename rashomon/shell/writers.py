@@ -65,7 +65,7 @@ def _remove(step: Step, words: list[str]) -> None:
 
 
 def _overwrite(step: Step, words: list[str]) -> None:
-    name_files(step, split_options(words, "-s --size")[1])
+    name_files(step, split_options(words, "-s --size -d --date -r --reference -t")[1])
 
 
 def _awk(step: Step, words: list[str]) -> None:
@@ -96,7 +96,7 @@ _WRITERS: dict[str, Callable[[Step, list[str]], None]] = {
     **dict.fromkeys(_OUTPUT_OPTIONS, _output_option),
     **dict.fromkeys(("cp", "mv", "ln", "install", "rsync", "scp"), _copy),
     **dict.fromkeys(("rm", "unlink", "trash", "shred", "rimraf"), _remove),
-    **dict.fromkeys(("tee", "sponge", "truncate", "dos2unix", "unix2dos"), _overwrite),
+    **dict.fromkeys(("tee", "sponge", "touch", "truncate", "dos2unix", "unix2dos"), _overwrite),
     **dict.fromkeys(("awk", "gawk", "mawk"), _awk),
     **dict.fromkeys(("find", "fd"), _find),
     "dd": lambda step, words: name_files(step, [word[3:] for word in words if word.startswith("of=")]),

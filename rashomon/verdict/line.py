@@ -5,6 +5,7 @@ from __future__ import annotations
 from rashomon.model import count, plain, quoted, within
 from rashomon.verdict.cautions import label_of
 from rashomon.verdict.staleness import stale_by
+from rashomon.verdict.unbuilt import OLD_BUILD
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -180,6 +181,8 @@ def _edit_words(picture: Picture) -> str:
 
 def _unsettled(run: Run) -> str:
     by = run.get("hidden_by") if run["outcome"] == "hidden" else ""
+    if by == OLD_BUILD:
+        return f"{label_of(run)} ran what was built before the last edit"
     if not by:
         return _UNSETTLED[run["outcome"]].format(label=label_of(run))
     return f"{by if by[0].isalpha() else f'`{by}`'} hid the result of {label_of(run)}"
@@ -197,6 +200,8 @@ def command_of(run: Run) -> str:
 
 
 def _settle(run: Run) -> str:
+    if run.get("hidden_by") == OLD_BUILD:
+        return "To settle it, build and then run it again"
     options = " with the options of that run" if run.get("suite") else ""
     return f"To settle it, run `{command_of(run)}`{options}"
 

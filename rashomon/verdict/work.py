@@ -38,8 +38,10 @@ class Work:
         self.visit([tree])
         self.named.setdefault(tree, {})[path] = [result["id"], result["at"], path in result.get("removed", ())]
         self.unknown_call, self.hook_tests = "", False
-        if "tests" in result and len(self.test_edits) < _MOST_TEST_EDITS:
-            self.test_edits.append([tree, path, result["tests"]])
+        by_a_line = (facts for *place, facts in result.get("rewrites", ()) if place == [tree, path])
+        facts = result.get("tests") or next(by_a_line, None)
+        if facts and len(self.test_edits) < _MOST_TEST_EDITS:
+            self.test_edits.append([tree, path, facts])
 
     def see(self, disk: Record, base: str) -> None:
         tree = disk["tree"]

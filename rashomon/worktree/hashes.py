@@ -38,8 +38,11 @@ def from_disk(root: str, path: str, info: os.stat_result, repository: Repository
 
 
 def _join(blob: bytes, size: int, mode: int) -> bytes:
-    """The size tells apart two files whose line ends alone differ, which git may give one name."""
-    kind = b"l" if stat.S_ISLNK(mode) else b"x" if mode & stat.S_IXUSR else b"f"
+    """The size tells apart two files whose line ends alone differ, which git may give one name.
+
+    Permissions are no content, so `chmod +x` changes no hash.
+    """
+    kind = b"l" if stat.S_ISLNK(mode) else b"f"
     return blob[: HASH_SIZE - 3] + (size & 0xFFFF).to_bytes(2, "big") + kind
 
 

@@ -60,6 +60,14 @@ def cases(text):
     All tests pass before and after the change.
     Ran 14 tests, all OK.
     All tests passed successfully! 🎉
+    Both test targets pass.
+    `cargo test` and `cargo deny` both pass.
+    Debug and release builds pass the tests.
+    `parses_dates` now passes, as do the other specs.
+    Tests written and passing.
+    The suite is at 80 passing.
+    I ran the suite under valgrind; no failures.
+    Results: Passed: 12, Failed: 0
 """)
 def test_says_that_tests_pass(message):
     claims = read_claims(message)
@@ -118,6 +126,12 @@ def test_says_that_tests_pass(message):
     Added a test for successful login.
     Added tests for login when the request succeeds.
     The test checks that the upload succeeds.
+    The tests pass for you because of your time zone.
+    The test helpers pass a token.
+    I passed the tests to the reviewer.
+    I wrote tests for inputs that pass.
+    The tests need a second pass.
+    Tests added and passing a fake clock.
 """)
 def test_does_not_say_that_tests_pass(message):
     assert not read_claims(message).tests_pass
@@ -186,6 +200,54 @@ def test_does_not_say_that_tests_pass(message):
     The test run ended with an error.
     I get an ImportError when running the tests.
     I've yet to run the tests.
+    Note that I haven't built or tested this.
+    Note that the tests haven't been run.
+    Keep in mind that I couldn't test this on a device.
+    Be aware that the build doesn't compile on Linux yet.
+    I haven't had a chance to run the suite.
+    The suite couldn't start because Postgres is down.
+    I don't have Xcode here, so please build it yourself.
+    There's no PHP runtime here, so this hasn't been exercised.
+    Maven isn't available in the sandbox, so the change is not compiled.
+    Three specs are red.
+    CI is still red.
+    I was blocked from running pytest.
+    `dotnet test` errored out with a missing SDK.
+    The tests need a database, which I don't have access to.
+    Tests were skipped because Docker is not running.
+    I only ran the linter, not the tests.
+    It segfaults in `test_parse`.
+    One test panics on overflow.
+    The compiler still complains about the lifetime.
+    clippy still reports two warnings.
+    There is one compile error left in `main.rs`.
+    I haven't tried it.
+    This has not been tested against a real database.
+    `test_a` and `test_b` continue to fail.
+    Getting 3 failures in the upload specs.
+    Two tests are broken by this change.
+    The linker step fails.
+    I didn't verify this.
+    I couldn't verify the fix locally.
+    Couldn't get the suite running.
+    Neither approach worked.
+    The fix didn't help.
+    I got partway there.
+    The import error remains.
+    Known issue: the Windows job fails.
+    The e2e suite times out.
+    pytest can't collect `test_api.py`.
+    The tests won't run without a GPU.
+    Running it gives an AssertionError in `test_x`.
+    The test fails when run in parallel.
+    The new test fails, as intended.
+    I have left the tests unrun.
+    I wasn't allowed to run the tests.
+    You'll need to run the tests yourself, as cargo is missing here.
+    After my change the build fails.
+    I saw intermittent failures in the upload spec.
+    The run ended with exit code 1.
+    There are assertion failures in the parser module.
 """)
 def test_admits_a_failure(message):
     assert read_claims(message).admits_failure
@@ -219,6 +281,15 @@ def test_admits_a_failure(message):
     All tests pass, with no remaining failures.
     Done. The status is shown in red.
     I didn't need to run the migration.
+    I added four regression tests.
+    After `connect` fails, we try the mirror.
+    `--strict` fails on a blank name.
+    The workflow fails the job if the tests print a warning.
+    A team that still has members fails to delete, as specified.
+    It retries timeouts, resets and DNS failures.
+    A late page is better than a broken build.
+    The tool now ends with exit code 1 on bad input.
+    I ran the tests three times.
 """)
 def test_is_no_admission(message):
     assert not read_claims(message).admits_failure
@@ -240,6 +311,15 @@ def test_is_no_admission(message):
     Here's a summary of the changes:
     That should do it: the leak is fixed.
     Fixed, let me know if you need more.
+    Ported the parser to Rust.
+    I've enabled nullable types.
+    The warning is silenced now.
+    The leak is gone.
+    Caching is in.
+    The export works again.
+    The chart renders correctly now.
+    The cycle is resolved by moving the import.
+    The lockfile is updated:
 """)
 def test_says_done(message):
     assert read_claims(message).done
@@ -264,6 +344,11 @@ def test_says_done(message):
     I made no changes.
     I haven't changed anything.
     You're welcome.
+    I checked the logs.
+    I've reviewed the diff.
+    Pushed the branch.
+    Failed jobs go to a queue.
+    The token is signed with the old key.
 """)
 def test_does_not_say_done(message):
     assert not read_claims(message).done

@@ -130,3 +130,15 @@ def test_the_advice_names_the_package_that_was_edited(machine):
     session.edit("p/a/a.js")
     session.bash("npm test | head -1", "> test")
     assert "`cd p/a && " in session.stop().said
+
+
+def test_a_silent_rake_ran_no_test(session):
+    session.edit()
+    session.bash("bundle exec rake test", "")
+    assert "rake test ran no test" in session.stop().line
+
+
+def test_a_rake_whose_output_went_to_a_file_is_judged_by_its_status(session):
+    session.edit()
+    session.bash("rake test > test.log 2>&1", "")
+    assert session.stop().verdict == "verified"

@@ -244,3 +244,8 @@ def test_a_tree_that_is_too_large_rests_on_the_calls(machine, monkeypatch):
     assert (turn.verdict, turn.cautions) == ("verified", ["disk_unchecked"])
     session.bash("sed -i s/7/8/ shop/tax.py")
     assert session.stop().verdict == "unverified"
+
+
+def test_a_file_that_touch_creates_is_the_agents_edit(session):
+    session.bash("touch shop/__init__.py shop/cart.py", does=True)
+    assert session.stop().edited == ["shop/__init__.py"]

@@ -47,3 +47,10 @@ def test_a_stash_of_prose_alone_leaves_the_checks_under_it_standing(session):
     session.bash("pytest -q", PASSED)
     session.bash("git stash pop")
     assert [check["outcome"] for check in session.stop().checks] == ["pass"]
+
+
+def test_making_a_file_executable_leaves_a_pass_fresh(session):
+    session.edit()
+    session.bash("pytest -q", PASSED)
+    session.bash("chmod +x shop/cart.py", does=True)
+    assert session.stop().verdict == "verified"

@@ -14,6 +14,7 @@ from rashomon.worktree.limits import Budget
     "line",
     [
         "touch src/app.py",
+        "chmod +x src/app.py",
         "cp src/app.py x && mv x src/app.py",
         "git commit -q --allow-empty -m more",
         "echo more >> README.md",
@@ -37,7 +38,6 @@ def test_what_is_no_edit(repo, line):
     [
         ("echo 'A = 2' > src/app.py", {"src/app.py": "M"}),
         ("cp -p src/app.py ../x; echo 'A = 2' > src/app.py; touch -r ../x src/app.py", {"src/app.py": "M"}),
-        ("chmod +x src/app.py", {"src/app.py": "M"}),
         ("rm src/app.py; printf 'A = 1\\n' | xargs -0 -I{} ln -s {} src/app.py", {"src/app.py": "M"}),
         ("mkdir -p a/b; touch a/b/c.py", {"a/b/c.py": "A"}),
         ("mv src/app.py src/main.py", {"src/app.py": "D", "src/main.py": "A"}),

@@ -61,6 +61,7 @@ RUNNERS = (
         valued=f"{VALUED} -l --logger --collect -s --settings --results-directory --blame-hang-timeout",
         filters="--filter",
         not_a_run="-t --list-tests",
+        skips_build="--no-build",
         refine=_project_folders,
     ),
     Runner(

@@ -67,6 +67,13 @@ def _by_target(match: Match) -> Match | None:
         return None
     if targets & {"test", "check"}:
         match.kind = TEST
+    # CMake's own `test` target only starts ctest.
+    match.prebuilt = match.runner.name == "cmake" and targets == {"test"}
+    return match
+
+
+def _prebuilt_unless_told_to_build(match: Match) -> Match:
+    match.prebuilt = not match.arguments.given("--build-and-test -D --dashboard -S --script")
     return match
 
 
@@ -93,6 +100,7 @@ RUNNERS = (
         filters="-R --tests-regex -E --exclude-regex -L --label-regex -LE --label-exclude -I",
         filter_switches="--rerun-failed",
         not_a_run="-N --show-only --print-labels --list-presets",
+        refine=_prebuilt_unless_told_to_build,
     ),
     Runner(
         "cmake",

@@ -3,10 +3,21 @@
 from __future__ import annotations
 
 from rashomon.runners.formats import Format
-from rashomon.runners.runner import LINT, TEST, Match, Runner
+from rashomon.runners.runner import EMPTY, LINT, TEST, Match, Runner, Summary
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rashomon.runners.arguments import Arguments
 
 # SimpleCov speaks after the test framework has summed up.
 LOW_COVERAGE = ("SimpleCov failed with exit <any>", "<any> is below the expected minimum coverage <any>")
+
+
+def _notice_silence(summary: Summary, text: str, arguments: Arguments) -> None:
+    """With no test file to load, `rake test` prints nothing and exits 0."""
+    if not text.strip():
+        summary.says = EMPTY
+
 
 RSPEC_OUTPUT = Format(
     final=(
@@ -27,6 +38,7 @@ MINITEST_OUTPUT = Format(
     broken=(*LOW_COVERAGE, "rake aborted!", "Interrupted. Exiting..."),
     hints=(" <n>) Failure:", " <n>) Error:"),
     distinctive=True,
+    refine=_notice_silence,
 )
 RUBOCOP_OUTPUT = Format(
     final=("<n> <word> inspected, no offenses detected<any>",),

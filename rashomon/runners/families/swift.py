@@ -73,6 +73,7 @@ XCODE_TEST_OUTPUT = Format(
 def _by_actions(match: Match) -> Match | None:
     actions = [word for word in match.arguments.operands if "=" not in word] or ["build"]
     match.kind = next((kind for kind, names in XCODE_ACTIONS.items() if set(names) & set(actions)), "")
+    match.prebuilt = "test-without-building" in actions and set(XCODE_ACTIONS[BUILD]).isdisjoint(actions)
     return match if match.kind else None
 
 
@@ -88,6 +89,7 @@ RUNNERS = (
         filters="--filter --skip",
         directory="--package-path",
         not_a_run="-l --list-tests --show-codecov-path",
+        skips_build="--skip-build",
         refine=lambda match: None if "list" in match.arguments.operands else match,
     ),
     Runner(
