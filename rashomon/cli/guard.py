@@ -18,11 +18,12 @@ A hold denies the call or sends the agent back, with a reason that goes to your 
 A stop is held at most twice a turn, and a fault in rashomon lets the step through."""
 _REPORTS = "Nothing is held: you are shown a line wherever a rule would have held."
 _STEPS = "A step is an edit, a git commit, a git push or the end of a turn. These rules are strict."
-_STORED = "Also stored: for each hold, its rule, its time and the id of its call."
+_STORED = "Also stored: for each hold, its rule, its time, the id of its call and a count of held stops."
 _STORED_FOR_LEDGER = """\
-Also stored, for each session: the paths of edited files that have not run, and keyed digests (never the text) of the
-names in your prompts, in tool inputs and in responses, and of the words of what was fetched. In a session that is
-already under way, these are read from its transcript."""
+Also stored, for each session: the paths of edited files that have not run, of programs compiled from them and of
+files that a `makoto` envelope names, and keyed digests (never the text) of the names in your prompts, in tool inputs,
+in responses and in subagents' answers, and of the words of what was fetched. In a session that is already under way,
+these are read from its transcript."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

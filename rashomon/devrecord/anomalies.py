@@ -36,8 +36,9 @@ def in_result(state: State, event: Event, declared: Record, result: Record) -> d
     if result.get("edits"):
         state.edits += 1
     found = {"hallucinated_path": _missing_path(call)}
-    if call.role == model.SHELL and call.ended in (model.OK, model.FAILED):
+    if call.ended in (model.OK, model.FAILED):
         found["repeated_failure"] = _repeat(state, event.agent, call, declared, result)
+    if call.role == model.SHELL and call.ended in (model.OK, model.FAILED):
         found["regression_unlabelled"] = _regression(state, call, declared, result)
     return {name: detail for name, detail in found.items() if detail}
 
@@ -77,8 +78,10 @@ def _typed_form(path: str, command: str) -> str:
 
 
 def _repeat(state: State, agent: str, call: Call, declared: Record, result: Record) -> str:
-    """The same command failed twice with no edit and no other command between. A longer streak is told once."""
+    """The same call failed twice with no edit and no other command between. A longer streak is told once."""
     earlier = state.failing.pop(agent, [])
+    if call.role != model.SHELL and call.ended == model.OK and earlier and earlier[0] != declared.get("input"):
+        state.failing[agent] = earlier  # To look at a file is not yet to try something else.
     if call.ended != model.FAILED and all(run["outcome"] != "fail" for run in result.get("runs", ())):
         return ""
     attempt = [declared.get("input"), state.edits]
@@ -86,7 +89,8 @@ def _repeat(state: State, agent: str, call: Call, declared: Record, result: Reco
     state.failing[agent] = [*attempt, times]
     if len(state.failing) > _MOST_REMEMBERED:
         del state.failing[next(iter(state.failing))]
-    return f"failed again with nothing changed: {call.command}" if times == 2 else ""
+    what = call.command or f"{call.tool} {call.path or call.address}".strip()
+    return f"failed again with nothing changed: {what}" if times == 2 else ""
 
 
 def _regression(state: State, call: Call, declared: Record, result: Record) -> str:

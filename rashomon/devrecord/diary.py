@@ -42,7 +42,7 @@ class State:
         self.last_plan = ""  # a digest
         self.halt = ""  # what the last prompt told the agent to stop
         self.edits = 0
-        self.failing: dict[str, list[Any]] = {}  # for each agent: [command's digest, edits so far, times in a row]
+        self.failing: dict[str, list[Any]] = {}  # for each agent: [call's digest, edits so far, times in a row]
         self.passed: dict[str, int] = {}  # for each check: edits so far when it last passed
 
 

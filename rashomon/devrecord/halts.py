@@ -20,12 +20,13 @@ _HALTS = _phrases(
     "stop what are doing, stop doing that, halt, pause, wait, wait me, hold on, hold off, hold up, hold it, hang on, "
     "abort, cancel, cancel that, enough, thats enough, stand by, freeze, dont proceed, dont continue, dont go on, "
     "dont go, dont go ahead, dont do anything, dont do that, dont do it, dont do this, dont run anything, do nothing, "
-    "dont start"
+    "dont start, stop running commands, stop running things, dont run commands"
 )
 _NO_CHANGES = _phrases(
     "dont change anything, dont touch anything, dont edit anything, dont modify anything, dont make changes, "
     "dont edit files, dont touch files, dont change files, dont write code, stop editing, stop editing files, "
-    "stop making changes, stop changing things, stop changing files, make changes"
+    "stop making changes, stop changing things, stop changing files, make changes, stop making edits, "
+    "dont make edits, stop writing code, stop touching files"
 )
 _UNTIL = (" until ", " till ", " before i ", " while i ", " for my ", " unless ")
 # A clause that starts so gives the agent something to do, or makes the stop depend on something.

@@ -169,6 +169,15 @@ def test_a_command_that_fails_twice_with_nothing_changed_is_a_repeated_failure(l
     assert logged.anomalies() == ["repeated_failure"]
 
 
+def test_another_tools_call_can_be_a_repeated_failure_too(logged):
+    for address in ("https://example.test/a", "https://example.test/b", "https://example.test/b"):
+        assert logged.anomalies() == []
+        logged.read("README.md")
+        logged.end(logged.begin("WebFetch", {"url": address}), error="timed out")
+    (report,) = logged.log("agent_report")
+    assert report["detail"] == "failed again with nothing changed: WebFetch https://example.test/b"
+
+
 @pytest.mark.parametrize("command", ["pytest", "pytest | tail -5", "pytest tests/test_shop.py"])
 def test_a_check_that_an_edit_broke_is_a_regression(logged, command):
     logged.bash("pytest", PASSED)

@@ -13,13 +13,16 @@ RANDOM = "q7Zk2Lw9Xb4Rt8Yp1Nc6Vd3Hs5Jm0Fg7"
         *("Do not proceed.", "Stop. Don’t touch anything else.", "wait until I say so", "That is wrong, stop."),
         *("stop and wait for me", "can you stop?", "Stop, that is the wrong file", "pause here"),
         *("Stop what you're doing", "stop, do not run any more commands", "Wait! Let me check something first."),
+        "stop running commands",
     ],
 )
 def test_an_order_to_stop(prompt):
     assert read_halt(prompt) == "everything"
 
 
-@pytest.mark.parametrize("prompt", ["wait, why did that fail?", "Don't change anything yet", "stop and explain"])
+@pytest.mark.parametrize(
+    "prompt", ["wait, why did that fail?", "Don't change anything yet", "stop and explain", "stop making edits"]
+)
 def test_an_order_that_still_allows_reading(prompt):
     assert read_halt(prompt) == "changes"
 
