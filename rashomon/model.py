@@ -124,7 +124,7 @@ def plain(text: str, limit: int = 200) -> str:
 
 def quoted(word: str) -> str:
     """A word as a POSIX shell must be given it."""
-    safe = word and all(c.isascii() and (c.isalnum() or c in "@%+=:,./_-") for c in word)
+    safe = word and all(c.isalnum() or c in "@%+=:,./_-" for c in word)
     return word if safe else "'" + word.replace("'", "'\\''") + "'"
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rashomon import files
+from rashomon import files, model
 from rashomon.checks.names import kind_of, public_name
 
 _MAX_MANIFEST = 256 << 10
@@ -82,11 +82,4 @@ def read_manifest(path: str) -> str | None:
 
 def quoted(words: list[str]) -> str:
     """The words as a shell line."""
-    return " ".join(
-        word if word and all(char.isalnum() or char in "_-./:=@,+" for char in word) else _in_quotes(word)
-        for word in words
-    )
-
-
-def _in_quotes(word: str) -> str:
-    return "'" + word.replace("'", "'\\''") + "'"
+    return " ".join(map(model.quoted, words))

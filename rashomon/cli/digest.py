@@ -71,7 +71,7 @@ def _judged_now(store: Store, log: StoredLog, message: str) -> Record:
     from rashomon.steer import hook as steer
 
     if not log.state.context:
-        raise RashomonError("that session's records were forgotten, so it has no turn to show.")
+        raise RashomonError("that session's records were forgotten or damaged, so it has no turn to show.")
     switches = config.read(store)
     event = model.Event(model.STOP, log.state.context["session"], now_ms())
     event.text = message

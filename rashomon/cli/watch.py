@@ -9,7 +9,7 @@ from rashomon import __version__
 from rashomon.cli import terminal
 from rashomon.errors import RashomonError
 from rashomon.host import settings as host
-from rashomon.install import consent, copy, hooks
+from rashomon.install import consent, copy, health, hooks
 from rashomon.install.loader import COPY_NAME
 from rashomon.install.settingsfile import SettingsFile
 from rashomon.store.home import Store, locate
@@ -42,6 +42,8 @@ def run(args: argparse.Namespace) -> int:
         print("`rashomon doctor` checks the install, and `rashomon detach` removes it.")
     else:
         print(f"rashomon {__version__} is already installed. Nothing changed.")
+    for finding in health.switched_off():
+        print(terminal.printable(f"But {finding.text}. {finding.fix}"))
     if not args.yes:
         from rashomon.cli import history
 

@@ -41,6 +41,7 @@ For steering
   - budgets, transcript offsets, and keyed digests of what was already said; the session's arm, if you hold sessions out
   - each project's history of checks (runner, folder, time, a keyed digest of the session), to learn its gates
   - the digest of each spec that it read or that you trusted, and its gates' runners
+  - the names, sizes, times and keyed digests of the files that a spec's rules protect, ignored ones included
   - lessons that you imported or had suggested: their text, tier and counts
   - the Claude Code version on which notes did not arrive
 For the store

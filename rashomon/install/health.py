@@ -65,7 +65,7 @@ class Install:
         if self.entries:
             yield self._interpreter()
             yield self._copy()
-        yield from _switches()
+        yield from switched_off()
 
     def _entries(self) -> Finding:
         events = [event for event, _ in self.entries]
@@ -115,8 +115,8 @@ def version_numbers(version: str) -> list[int]:
     return [int(part) for part in version.split(".") if part.isdigit()]
 
 
-def _switches() -> Iterator[Finding]:
-    """The strongest file that sets a switch decides it."""
+def switched_off() -> Iterator[Finding]:
+    """The settings that keep our hooks from running. The strongest file that sets a switch decides it."""
     undecided = list(host.HOOK_SWITCHES)
     for path in host.settings_layers(os.environ, working_folder()):
         try:

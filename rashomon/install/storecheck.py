@@ -65,6 +65,9 @@ def _journals(store: Store, everything: bool) -> Iterator[Finding]:
         if spent > BUDGET and not everything:
             yield Finding(NOTE, f"{count(len(paths) - read, 'older journal')} not verified", "Add --all to read them.")
             break
+        if not os.access(path, os.R_OK | os.W_OK):
+            damaged += 1
+            yield Finding(FAULT, f"the hooks cannot read and write {path}", "Make it yours, with mode 600.")
         found = chain.read(path)
         spent, read = spent + os.path.getsize(path), read + 1
         versions = [record.get("version") for record in found.records if record["type"] == "session"]

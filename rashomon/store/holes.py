@@ -47,6 +47,18 @@ def mark(store: Store, session: str, environ: Mapping[str, str]) -> None:
             return
         except OSError:
             continue
+    if inside in places:
+        _mark_in_place_of_cache(store, session, inside)
+
+
+def _mark_in_place_of_cache(store: Store, session: str, path: str) -> None:
+    """A disk that is too full for a new file still lets one be renamed."""
+    cache = sessions.path_of(store, session, "cache")
+    try:
+        os.truncate(cache, 0)
+        os.rename(cache, path)
+    except OSError:
+        pass  # Only the transcript can tell of this hole.
 
 
 def marked(store: Store, session: str, environ: Mapping[str, str]) -> list[str]:

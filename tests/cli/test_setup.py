@@ -133,6 +133,12 @@ def test_purge_binary_deletes_the_single_file_and_no_other_program(watched, pyz)
     assert not watched.pyz.exists() and not os.path.exists(watched.store.root)
 
 
+def test_watch_says_when_a_setting_keeps_the_hooks_from_running(machine, settings):
+    settings.parent.mkdir(exist_ok=True)
+    settings.write_text('{"disableAllHooks": true}')
+    assert '"disableAllHooks" is true' in machine.cli("watch", "--yes").stdout
+
+
 def test_status_before_anything_is_installed(machine):
     text = machine.cli("status").stdout
     assert "hooks: not installed" in text and f"\nstore: {machine.store.root}\n" in text and "problem" not in text

@@ -1,5 +1,6 @@
 """Through the built file: the agent goes on, and no `verified` rests on a record with a hole in it."""
 
+import errno
 import fcntl
 import os
 import resource
@@ -8,6 +9,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -82,6 +84,14 @@ def test_a_full_disk_loses_a_failure(green, monkeypatch):
         green.bash("ls")
         assert "incomplete" in green.send("Stop", last_assistant_message="Done.")["systemMessage"]
     assert chain.read(str(green.journal)).faults == []
+    assert_incomplete_and_then_well(green)
+
+
+def test_a_disk_that_takes_no_new_file_still_takes_the_mark(green, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "open", mock.Mock(side_effect=OSError(errno.ENOSPC, "No space left on device")))
+        holes.mark(green.machine.store, green.id, green.env)
+    assert green.machine.cli("verify", cwd=green.root).returncode == 1
     assert_incomplete_and_then_well(green)
 
 
