@@ -20,7 +20,7 @@ For each tool call
   - the file that an edit names and its SHA-256 afterwards; the files that a shell line may write or remove
   - how it ended: outcome, exit code and duration
   - flags: it may write, moves files, stashes, runs an unknown program, or made a commit whose hook ran tests
-  - for an edit to tests: counts of tests, skips and assertions, and keyed digests of their names and bodies
+  - for an edit to tests: counts of tests, skips and assertions, and keyed digests of their names, bodies and file
 For each test, build or lint run
   - its runner, kind and toolchain; a name and a plain command for it, in words from rashomon's own tables, the
     project's manifests and script files, a trusted spec, or what you taught
