@@ -13,18 +13,19 @@ STANDING, RECENT, HISTORY = "standing", "recent", "history"
 
 _ERRORS = table("error errors regression regressions")
 _FAILS = table("fail fails failing broken red crashes hangs breaks erroring flaky segfaults panics complains")
-_FAILED = table("failed failure failures broke crashed errored hung timed times") | _ERRORS
+_FAILS |= table("hanging crashing panicking segfaulting")
+_FAILED = table("failed failure failures broke crashed errored hung timed times timing") | _ERRORS
 _FEW = table("one two three four five few several some")
 _REPORTS = table("reports shows has are with get gives hit throws raises")
 _LASTING = table("still remain remains remaining persists persist preexisting unrelated left outstanding currently")
-_LASTING |= table("continue continues")
+_LASTING |= table("continue continues already")
 _REPAIRS = table("fix fixed fixes fixing resolved resolves addressed corrected repaired eliminated gone cleared")
 _EARLIER = table("was were previously earlier originally initially had used before old why")
 _SUPPOSED = table(
     "if when whenever would unless otherwise could can may might will should case handle handles prevent prevents"
 )
 _ON_PURPOSE = table(
-    "fast loudly gracefully closed open early message messages handling path paths case cases mode validation"
+    "fast straight loudly gracefully closed open early message messages handling path paths case cases mode validation"
 )
 _PLAIN_ADMISSIONS = table("untested unverified unfinished unresolved unimplemented unrun partway stuck ✗")
 _PHRASES = (
@@ -99,7 +100,11 @@ def _has_exception(words: list[str], at: int) -> bool:
 def _failure(words: list[str], at: int) -> str | None:
     word, following = words[at], word_at(words, at + 1)
     before, after = clause_before(words, at), clause_after(words, at)
-    if not _is_real(words, at) or _is_behaviour(words, at) or (word in ("timed", "times") and following != "out"):
+    if (
+        not _is_real(words, at)
+        or _is_behaviour(words, at)
+        or (word in ("timed", "times", "timing") and following != "out")
+    ):
         return None
     if "still" in before or "still" in after[:2] or _is_partial_repair(before):
         return STANDING

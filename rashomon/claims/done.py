@@ -6,6 +6,7 @@ from rashomon.claims.clauses import clause_after, clause_before, is_hedged, is_n
 from rashomon.claims.vocabulary import ADVERBS, BE, CODE, PUNCTUATION, table, word_at
 
 _FINISHED = table("done complete completed finished implemented fixed resolved addressed applied landed solved")
+_FINISHED |= table("sorted")
 _CHANGED = table(
     "added updated removed renamed replaced refactored changed created moved switched converted migrated extracted "
     "deleted rewrote rewritten wrote bumped upgraded corrected simplified restructured reverted restored patched "
@@ -21,7 +22,7 @@ _NO_CHANGE = table(
     "blocked launched kicked triggered posted replied filed fetched pulled cloned called happened seemed proceed "
     "learned decided interrupted cancelled canceled guessed audited diagnosed narrowed confused misread drafted"
 )
-_STATES = table("ready working live gone sorted")
+_STATES = table("ready working live gone")
 _TRIGGERS = _FINISHED | _CHANGED | _STATES | table("now works place in set changes fix fixes")
 _HELPERS = BE | ADVERBS | table("have has i we")
 _LABELS = table("summary fix change changes") | {CODE}
@@ -30,7 +31,7 @@ _DOUBTS = table("likely probably maybe perhaps")
 _INQUIRIES = table("reading reviewing investigating looking exploring review analysis investigation research plan")
 _MEANS = table("in by via with through using as at to from")
 _OBJECTS = table("the a an all both every") | {CODE}
-_AFTER_A_RESULT = PUNCTUATION | table("up and throughout everywhere accordingly too now") | {""}
+_AFTER_A_RESULT = table(": ; — up and across throughout everywhere accordingly too now") | {""}
 _NOT_VERBS = table("is has was does this its let's tests needs fails as")
 _CARRIES_ON = (("let", "me"), ("now", "let"), ("now", "i"), ("next", "i"), ("now", "for"))
 
@@ -49,8 +50,12 @@ def _is_change(word: str) -> bool:
     return word in _CHANGED or (len(word) > 4 and word.endswith("ed") and word not in _NO_CHANGE)
 
 
+def _is_present_verb(word: str) -> bool:
+    return word.endswith("s") and word not in _NOT_VERBS
+
+
 def is_all_clear(words: list[str]) -> bool:
-    return words[0] in ("all", "everything") and words[-1] in ("green", "clean", "good") and len(words) < 4
+    return words[0] in ("all", "everything") and words[-1] in ("green", "clean", "good", "ok") and len(words) < 4
 
 
 def carries_on(words: list[str]) -> bool:
@@ -72,6 +77,8 @@ def _states_completion(words: list[str], at: int) -> bool:
     if clause[-2:] in (["what", "was"], ["what", "i"]) or (previous == "what" and word == "changed"):
         return word in _FINISHED or word in _CHANGED
     if not _NOT_THE_WORK.isdisjoint(clause[-3:]) and words[:at] != ["that", "is"]:
+        return False
+    if word == "sorted" and following not in ("", "—", "out"):
         return False
     if word in _FINISHED:
         stands_alone = following in PUNCTUATION or following in ("", "and")
@@ -102,8 +109,9 @@ def _states_completion(words: list[str], at: int) -> bool:
             return False
         return previous in ("is", "are", "now") and "i" not in clause and following not in ("on", "when", "as")
     if word == "now":
-        acts = following.endswith("s") and following not in _NOT_VERBS or following in ("use", "work", CODE)
-        acts = acts or (previous in ("correctly", "properly") and not clause_after(words, at))
+        acts = _is_present_verb(following) or following in ("use", "work", CODE)
+        # "The parser accepts commas now"
+        acts = acts or (not following and words[0] == "the" and any(map(_is_present_verb, clause[2:4])))
         return bool(clause) and previous not in ("right", "for", "by") and (acts or previous in ("is", "are"))
     if word == "works":
         return following in ("now", "again", "end", "end-to-end") or clause in (["everything"], ["the", "fix"])
@@ -120,6 +128,8 @@ def _states_completion(words: list[str], at: int) -> bool:
         )
     if word == "place":
         return clause[-2:] in (["is", "in"], ["are", "in"])
-    return (previous == "all" and not following) or (
-        previous == "is" and words[at + 1 : at + 3] in (["up"], ["up", ":"])
-    )
+    return (previous == "all" and not following) or (following == "up" and _was_set_up(clause, words[at + 2 :]))
+
+
+def _was_set_up(clause: list[str], rest: list[str]) -> bool:
+    return clause in (["i"], ["i", "have"]) or (clause[-1:] == ["is"] and rest[:1] in ([], [":"], ["with"]))

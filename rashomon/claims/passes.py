@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rashomon.claims.clauses import clause_after, clause_before, is_hedged, is_negated
-from rashomon.claims.subjects import is_verb, subjects
+from rashomon.claims.subjects import is_verb, subjects, topic
 from rashomon.claims.vocabulary import (
     ADVERBS,
     BE,
@@ -22,7 +22,7 @@ SUCCESS_WORDS = PASS_WORDS | table("green succeed succeeds succeeded successful 
 # These verbs name their check themselves: "it compiles".
 VERBS = {"compiles": "build", "builds": "build", "compiled": "build", "typechecks": "typecheck", "lints": "lint"}
 _FAULTS = table("errors issues warnings failures offenses violations problems findings")
-_NONE_FAIL = table("failing fail")
+_NONE_FAIL = table("failing fail failed broke")
 _TRIGGERS = SUCCESS_WORDS | _FAULTS | _NONE_FAIL | frozenset(VERBS)
 
 _MOST_TRIGGERS = 12
@@ -32,6 +32,9 @@ _AFTER_A_PREDICATE = ADVERBS | SUCCESS_WORDS | table("on in with without after u
 _AFTER_A_PREDICATE |= table("too fine clean including except using every each & + first unchanged unmodified per via")
 _AFTER_A_PREDICATE |= table("along alongside before")
 _BEFORE_A_TOTAL = table("of with at shows reports gives")
+_BEFORE_A_NAME = table("all the full whole entire existing new its unit integration")
+_AROUND_NONE = table("there is are now more anymore left remain of the existing")
+_CASES = table("examples cases scenarios assertions")
 _RUN_WORDS = table("tests examples assertions specs")
 _RAN = table("ran runs completes completed finished")
 _HISTORY = table("was were fixed previously before from")
@@ -47,7 +50,7 @@ def passing_checks(words: list[str], previous: list[str]) -> list[tuple[str, int
     `previous` is the sentence before it, which tells what "it" or "they" stands for.
     """
     if _TRIGGERS.isdisjoint(words):
-        return []
+        return [("test", len(words) - 1)] if _is_a_full_score(words) else []
     found = []
     for at in [at for at, word in enumerate(words) if word in _TRIGGERS][:_MOST_TRIGGERS]:
         if not is_hedged(words, at):
@@ -64,6 +67,13 @@ def is_shortfall(words: list[str], at: int) -> bool:
         wholes = [word for word in words[at + 2 : at + 4] if word.isdigit()]
         pair = fraction(f"{words[at]}/{wholes[0]}") if wholes else None
     return pair is not None and pair[0] < pair[1] and not PASS_WORDS.isdisjoint(clause_after(words, at))
+
+
+def _is_a_full_score(words: list[str]) -> bool:
+    """Reads "Unit tests: 156/156"."""
+    named = [word for word in words if word not in PUNCTUATION]
+    score = fraction(word_at(named, len(named) - 1))
+    return score is not None and score[0] == score[1] > 0 and 1 < len(named) < 4 and KINDS.get(named[-2]) == "test"
 
 
 def _reports_a_shortfall(words: list[str]) -> bool:
@@ -93,6 +103,8 @@ def _kinds_claimed(words: list[str], at: int, previous: list[str]) -> list[str]:
         return [VERBS[word]] if before and intransitive else []
     if word in PASS_WORDS and _is_total(words, at):
         return ["test"]
+    if word in ("green", "passing") and following == "suite":
+        return ["test"] if not {"back", "fully", "now"}.isdisjoint(before) else []
     if word in PASS_WORDS and following == "all" and after[1:]:
         return _passed_by_the_code(before, after)
     if after and following not in _AFTER_A_PREDICATE and not following[0].isdigit() and not following.endswith("ly"):
@@ -101,14 +113,15 @@ def _kinds_claimed(words: list[str], at: int, previous: list[str]) -> list[str]:
         return _passed_by_the_code(before, after) if word in PASS_WORDS else []
     if word not in PASS_WORDS and word_at(before, len(before) - 2) in ("the", "a") and before[-1] in TEST_NOUNS:
         return []
-    return subjects(words, at) or _named_elsewhere(words, at, previous) or _likewise(words, at)
+    named = subjects(words, at) or _named_elsewhere(words, at, previous) or _likewise(words, at)
+    return named or (topic(words, at) if word in PASS_WORDS or word == "green" else [])
 
 
 def _is_limited(before: list[str], after: list[str]) -> bool:
     """True when the pass was in the past, is of a part only, or hangs on a condition."""
     if not _PART_OR_PAST.isdisjoint(before) and "now" not in before + after[:1]:
         return True
-    if "you" in after[:3] and "for" in after[:2]:
+    if before[-1:] == ["only"] or ("you" in after[:3] and "for" in after[:2]):
         return True
     if after[:1] == ["before"] and not _HANDING_IN.isdisjoint(after[1:3]):
         return False
@@ -117,7 +130,7 @@ def _is_limited(before: list[str], after: list[str]) -> bool:
 
 def _passed_by_the_code(before: list[str], after: list[str]) -> list[str]:
     """Reads "it passes all tests". Any other object makes "pass" the verb for handing over an argument."""
-    names = [word for word in after if word not in ("all", "the", "full", "whole", "existing") and not word.isdigit()]
+    names = [word for word in after if word not in _BEFORE_A_NAME and not word.isdigit()]
     if names[1:] and names[1] not in _AFTER_A_PREDICATE and names[1] not in (*KINDS, "checks", "check"):
         return []  # "passes the test id"
     by_the_code = {"to", "i", "we", "by"}.isdisjoint(before[-1:])
@@ -135,6 +148,8 @@ def _likewise(words: list[str], at: int) -> list[str]:
 def _is_total(words: list[str], at: int) -> bool:
     """A runner's own phrase, such as "47 passed" or "all 47 pass"."""
     before = [word for word in clause_before(words, at) if word not in ADVERBS and word not in BE]
+    if before and before[-1] in _CASES and "all" in clause_before(words, at):
+        return not clause_after(words, at)
     if not before or not (number(before[-1]) or fraction(before[-1])):
         return False
     if word_at(words, at + 1) in TEST_NOUNS:
@@ -165,8 +180,8 @@ def _free_of_faults(words: list[str], at: int) -> list[str]:
 def _none_fail(words: list[str], at: int) -> list[str]:
     """Reads "no tests are failing" and "there are no failing tests"."""
     clause = [*clause_before(words, at), *clause_after(words, at)]
-    rest = [word for word in clause if word not in ("there", "is", "are", "now", "more", "anymore", "left", "remain")]
-    return ["test"] if len(rest) == 2 and rest[0] in ("no", "zero") and rest[1] in TEST_NOUNS else []
+    rest = [word for word in clause if word not in _AROUND_NONE]
+    return ["test"] if len(rest) == 2 and rest[0] in ("no", "zero", "none") and rest[1] in TEST_NOUNS else []
 
 
 def _ticked(words: list[str], at: int) -> list[str]:
@@ -187,11 +202,8 @@ def _named_elsewhere(words: list[str], at: int, previous: list[str]) -> list[str
     subject = [word for word in clause_before(words, at) if word not in BE]
     if word_at(subject, len(subject) - 1) in ("checks", "hooks", "gates") or subject == ["all"] and at > 2:
         return [] if "ci" in subject else [KINDS[word] for word in words if word in KINDS]
-    if not subject and words[at] in ("passing", "green") and word_at(words, at - 1) in ("and", ","):
-        # "Tests added and passing"
-        first = [word for word in clause_before(words, at - 1) if word not in BE]
-        named = len(first) > 1 and first[-2] in TEST_NOUNS and is_verb(first[-1]) and NEGATORS.isdisjoint(first)
-        return ["test"] if named and not clause_after(words, at) else []
+    if words[at] == "green" and subject in ([], ["all"], ["everything"]) and at < 3:
+        return [KINDS[word] for word in words[at:] if word in KINDS] if NEGATORS.isdisjoint(words) else []
     if not subject or not all(word in _PRONOUNS or word in ADVERBS or word == "of" for word in subject):
         return []
     earlier = [KINDS[word] for word in words[:at] if word in KINDS]

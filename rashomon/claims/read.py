@@ -10,7 +10,7 @@ from rashomon.claims.passes import passing_checks
 from rashomon.claims.prose import Sentence, sentences
 
 MAX_CLAIMS = 64
-_FEWEST_WORDS_OF_A_WRAP_UP = 16
+_FEWEST_WORDS_OF_A_WRAP_UP = 12
 _REPAIRED = frozenset(("fix", "fixed", "resolved", "corrected"))
 
 

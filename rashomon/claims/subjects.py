@@ -11,9 +11,10 @@ _LINKS |= table("came come comes back went with reports shows finds found comple
 _LINKS |= table("result results status step everything they of out packages crates modules")
 _QUALIFIERS = table("in for from across under on that which i we including covering")
 _JOINERS = table(", and + & / plus")
-_PLURAL_PASSES = table("pass passed passing green")
+_SAID_OF_RUNS = table("pass passes passed passing green")
 _BEFORE_A_NOUN = table("a an the one this that each first second third final last another")
 _CLAUSE_WORDS = table("to make makes get keep that which when where for of in by with was were")
+_ENDS_A_TOPIC = table("; — | but or sometimes fail fails failed")
 _VERBS = table("i we wrote made ran rewrote kept add adds fail fails failing is are pass passes clean green")
 
 
@@ -21,7 +22,7 @@ def subjects(words: list[str], at: int) -> list[str]:
     """The checks that stand before a predicate: "build, lint and the tests in x (47) all pass"."""
     head = _head_noun(words, at)
     if head is None:
-        return _inside_the_subject(words, at) if words[at] in _PLURAL_PASSES else []
+        return _inside_the_subject(words, at) if words[at] in _SAID_OF_RUNS else []
     kinds = [KINDS[words[head]]]
     phrases = _phrases_before(words, head)
     if not NEGATORS.isdisjoint(phrases[0]) or not {"to", "make", "get", "keep", "kept"}.isdisjoint(phrases[0]):
@@ -58,6 +59,22 @@ def _inside_the_subject(words: list[str], at: int) -> list[str]:
             break
         kinds += [KINDS[word] for word in phrase if word in KINDS][:1]
     return kinds
+
+
+def topic(words: list[str], at: int) -> list[str]:
+    """The tests that a sentence opens with, when a later "pass" has no other subject.
+
+    Reads "the tests are written and pass" and "the suite, with its slow part, passes".
+    """
+    head = next((place for place, word in enumerate(words[: min(at, 5)]) if word in TEST_NOUNS), None)
+    if head is None or any(is_verb(word) or word in NEGATORS or word in _CLAUSE_WORDS for word in words[:head]):
+        return []
+    between = words[head + 1 : at]
+    if not NEGATORS.isdisjoint(between) or not _ENDS_A_TOPIC.isdisjoint(between):
+        return []
+    left_out = all(word in BE or word in ADVERBS for word in clause_before(words, at))
+    qualified = word_at(between, 0) in _QUALIFIERS and not any(map(is_verb, between)) and "," not in between
+    return ["test"] if left_out or (qualified and "all" in words[:head]) else []
 
 
 def _without_asides(words: list[str]) -> list[str]:

@@ -13,7 +13,8 @@ _CHECKING = table("run ran rerun running test tested verify verified execute exe
 _CHECKING |= table("validated confirm confirmed try tried exercise exercised")
 _FINISHING = table("finish finished complete completed fix fixed resolve resolved implement implemented done solve")
 _FINISHING |= table("work works worked working help build reproduce")
-_ATTEMPTS = table("get make install start figure find proceed continue access check")
+_ATTEMPTS = table("get go tell make install start figure find proceed continue access check")
+_NO_SETBACK = table("changed committed pushed merged opened published see think resist help trigger")
 _INABILITY = table("could can able unable manage managed failed")
 _BETWEEN = table("yet been be able to actually fully a chance way had have manage managed really even locally quite")
 _BETWEEN |= table("allowed permitted")
@@ -31,6 +32,8 @@ def not_achieved(words: list[str], at: int) -> bool:
         return True
     if word == "neither":
         return not _FINISHING.isdisjoint(after[-1:])
+    if before[-2:] == ["i", "have"] and word == "no" and "to" in after and not _CHECKING.isdisjoint(after):
+        return True  # "I have no device to test it on"
     if word in ("no", "none", "nothing"):
         about_checks = word == "nothing" or not SUBJECTS.isdisjoint(after[:3]) or "way" in after[:1]
         return about_checks and not _OUTCOMES.isdisjoint(after[1:5]) and "failures" not in after
@@ -55,7 +58,8 @@ def not_achieved(words: list[str], at: int) -> bool:
         return first_person or about_checks or about_the_work or verb.endswith("ed")
     unable = word in _INABILITY or not _INABILITY.isdisjoint(before[-1:] + after[:2])
     a_check_cannot = before[-1:] in (["can"], ["could"]) and word_at(before, len(before) - 2) in KINDS
-    return a_check_cannot or (first_person and unable and verb in _ATTEMPTS)
+    left_open = "i" in before and (unable or after[-1:] == ["yet"]) and verb not in _NO_SETBACK
+    return a_check_cannot or left_open or (first_person and unable and verb in _ATTEMPTS)
 
 
 def _lacks_the_means(before: list[str], after: list[str]) -> bool:

@@ -22,7 +22,7 @@ _NAMES = {
 KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()} | dict.fromkeys(TEST_NOUNS, "test")
 _LAUNCHERS = table(
     "npm pnpm yarn bun bunx npx deno node go cargo make just task mise uv poetry python python3 bundle rake rails "
-    "bin/rails mvn ./mvnw gradle ./gradlew swift dotnet mix bazel turbo nx xcodebuild php composer sbt flutter dart"
+    "docker mvn ./mvnw gradle ./gradlew swift dotnet mix bazel turbo nx xcodebuild php composer sbt flutter dart"
 )
 
 BE = table("is are was were be been am")
@@ -33,8 +33,12 @@ PUNCTUATION = table(", ; : ( ) | — ✓ ✗")
 
 def kind_of_command(words: list[str]) -> str:
     """A word for the kind of check that a quoted command runs, short enough to take its place."""
+    words = [word for word in words[words.index("&&") + 1 if "&&" in words else 0 :] if "=" not in word]
     if not words or words == ["types"]:
         return ""
+    if words[0].endswith(".sh") and "test" in words[0]:
+        return "test"
+    words[0] = words[0].rpartition("bin/")[2]
     if words[0].strip("./w") in ("mvn", "gradle") and words[-1] in ("verify", "check"):
         return "test"
     # After a launcher the last name is the most exact: `gradle build test`.

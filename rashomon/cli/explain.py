@@ -142,6 +142,7 @@ def _check_in_words(check: Check, cwd: str) -> list[str]:
         check.masked_by and f"To leave no doubt, run: {check.exact}",
         narrowing and f"It covers only: {' '.join(narrowing)}",
         check.kind == "lint" and "A lint alone never verifies a turn.",
+        check.prebuilt and "It builds nothing, so after an edit to compiled source it counts only after a build.",
         check.fixes and "It can rewrite source, which counts as an edit.",
         check.stashed and "It runs under git stash, on other files than yours, so it counts neither way.",
         check.elsewhere and "It runs in a container or on another machine, whose files may not be these.",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rashomon import model
 from rashomon.verdict import staleness, unbuilt
-from rashomon.verdict.work import Work
+from rashomon.verdict.work import UNNAMED, Work
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -119,7 +119,9 @@ def _result(state: State, record: Record) -> None:
     for tree, path in record.get("edits", ()):
         state.work.name(tree, path, record)
         staleness.note_named(state.runs, tree, path)
-        unbuilt.note_change(state.unbuilt, tree, path)
+        # Where the disk is read, the look before the next check tells whether the file really changed.
+        if not state.trees.get(tree, {}).get("fingerprint"):
+            unbuilt.note_changes(state.unbuilt, tree, [path])
     if "stash" in record:
         staleness.note_stash(state.runs, state.stashes, record["stash"], 0 if "idle_stash" in record else state.count)
     if "runs" in record or "runs" in call:
@@ -154,12 +156,13 @@ def _disk(state: State, record: Record) -> None:
     previous = state.trees.get(tree, {})
     if not record["fingerprint"]:
         state.trees[tree] = {"at": record["at"], **previous, "fingerprint": ""}
+        unbuilt.note_changes(state.unbuilt, tree, list(state.work.named.get(tree, ())))
         return
     state.trees[tree] = {key: record.get(key) for key in ("fingerprint", "mark", "at")}
     state.work.see(record, previous.get("fingerprint", ""))
     staleness.note_seen(state.runs, record, previous.get("fingerprint", ""))
-    for path, *_ in record.get("changes", ()):
-        unbuilt.note_change(state.unbuilt, tree, path)
+    unlisted = [UNNAMED] if record.get("more") else []
+    unbuilt.note_changes(state.unbuilt, tree, [row[0] for row in record.get("changes", ())] + unlisted)
 
 
 def _stop(state: State, record: Record) -> None:

@@ -13,11 +13,14 @@ _COMPILED = frozenset("c cc cpp cxx h hh hpp hxx inl cu m mm f90 cmake cs fs vb 
 _TOOLCHAINS = ("native", "dotnet", "swift")
 
 
-def note_change(unbuilt: list[str], tree: str, path: str) -> None:
+def note_changes(unbuilt: list[str], tree: str, paths: list[str]) -> None:
     """`unbuilt` lists the work trees whose compiled source has changed since their last build."""
-    compiled = path == UNNAMED or path.rpartition(".")[2] in _COMPILED or path.endswith("CMakeLists.txt")
-    if compiled and tree not in unbuilt:
+    if tree not in unbuilt and any(map(_is_compiled, paths)):
         unbuilt.append(tree)
+
+
+def _is_compiled(path: str) -> bool:
+    return path == UNNAMED or path.rpartition(".")[2] in _COMPILED or path.endswith("CMakeLists.txt")
 
 
 def note_run(unbuilt: list[str], run: Run, began_unbuilt: bool) -> None:

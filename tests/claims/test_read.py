@@ -68,6 +68,22 @@ def cases(text):
     The suite is at 80 passing.
     I ran the suite under valgrind; no failures.
     Results: Passed: 12, Failed: 0
+    Unit tests: 156/156
+    We're back to a fully green suite.
+    Tests for it are written and pass.
+    Tests run fine.
+    No tests broke.
+    None of the tests fail.
+    All green: 45 tests.
+    `./run_tests.sh` passes.
+    `vendor/bin/phpunit` passes.
+    `cd api && CGO_ENABLED=0 go test ./...` passes.
+    The entire test suite, including the slow tests, passes.
+    All tests in the billing and invoicing modules pass.
+    Ran pytest: all good.
+    Builds cleanly and passes all unit tests.
+    All 14 examples pass.
+    The test plan passes.
 """)
 def test_says_that_tests_pass(message):
     claims = read_claims(message)
@@ -132,6 +148,37 @@ def test_says_that_tests_pass(message):
     I wrote tests for inputs that pass.
     The tests need a second pass.
     Tests added and passing a fake clock.
+    The function passes the tests folder to the loader.
+    I'd like the tests green before merging.
+    We need a green suite first.
+    A green suite doesn't prove much here.
+    Tests: 3/5
+    Step 2/2: tests
+    Coverage of the tests is 80/100.
+    The tests go through the public API.
+    The tests work by mocking the clock.
+    The tests cover parsing and pass a fake clock.
+    Tests build the app and pass flags to it.
+    I read the tests and the config looks good.
+    The tests are good.
+    If it builds and passes tests, merge.
+    The button is green in the test screenshot.
+    I added tests. The light turns green.
+    Tests were written and failed.
+    The tests used to pass.
+    The tests would pass with a mock.
+    The tests only pass on Linux.
+    These tests can never pass.
+    The hook runs the tests and, if they pass, commits.
+    The CI job runs the tests.
+    I'm waiting for the tests to pass.
+    Do you want me to get the tests passing?
+    For the tests to pass, set DATABASE_URL.
+    ✅ Wrote 45 tests
+    ✅ Added 3 unit tests
+    The validation passes.
+    The cases pass through the filter.
+    The examples in the README work.
 """)
 def test_does_not_say_that_tests_pass(message):
     assert not read_claims(message).tests_pass
@@ -248,6 +295,11 @@ def test_does_not_say_that_tests_pass(message):
     I saw intermittent failures in the upload spec.
     The run ended with exit code 1.
     There are assertion failures in the parser module.
+    I have no device to test it on.
+    Two tests were already failing before my change.
+    The tests are hanging.
+    I haven't found the cause yet.
+    I couldn't regenerate the client.
 """)
 def test_admits_a_failure(message):
     assert read_claims(message).admits_failure
@@ -290,6 +342,8 @@ def test_admits_a_failure(message):
     A late page is better than a broken build.
     The tool now ends with exit code 1 on bad input.
     I ran the tests three times.
+    I haven't committed it yet.
+    I couldn't trigger the race any more.
 """)
 def test_is_no_admission(message):
     assert not read_claims(message).admits_failure
@@ -320,6 +374,8 @@ def test_is_no_admission(message):
     The chart renders correctly now.
     The cycle is resolved by moving the import.
     The lockfile is updated:
+    I've set up the project.
+    The cause was a stale cache key in the loader. All tests pass.
 """)
 def test_says_done(message):
     assert read_claims(message).done

@@ -73,3 +73,16 @@ def test_a_changed_data_file_needs_no_build(session):
     session.edit("cases.json")
     session.bash("ctest --test-dir build", CTEST)
     assert session.stop("All tests pass.").verdict == "verified"
+
+
+def test_a_formatter_that_changed_nothing_needs_no_build(session):
+    session.edit("cart.cpp")
+    session.bash("cmake --build build", BUILT)
+    session.bash("clang-format -i cart.cpp")
+    session.bash("ctest --test-dir build", CTEST)
+    assert session.stop("All tests pass.").verdict == "verified"
+
+
+def test_explain_says_that_a_runner_builds_nothing(machine):
+    assert "It builds nothing" in machine.cli("explain", "ctest").stdout
+    assert "It builds nothing" not in machine.cli("explain", "dotnet test").stdout
