@@ -25,13 +25,13 @@ def main() -> None:
     gc.set_threshold(50_000)
     words = sys.argv[1:]
     if words and words[0] in HOOK_COMMANDS and "--help" not in words and "-h" not in words:
-        from rashomon import hook
+        from rashomon.hook import main as run_hook
 
-        hook.main()
+        run_hook()
     elif words == ["statusline"]:
-        from rashomon.cli import statusline
+        from rashomon.cli.statusline import main as run_statusline
 
-        statusline.main()
+        run_statusline()
     else:
         from rashomon.cli.main import main as run
 

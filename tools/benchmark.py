@@ -197,16 +197,17 @@ def memory(bench: Bench) -> Figures:
 
 
 def commands(bench: Bench) -> Figures:
-    def ratio(*words: str, data: bytes = b"") -> float:
+    def ratio(*words: str, data: bytes = b"", file: tuple[str, ...] = (str(bench.pyz),)) -> float:
         bench.times, bench.floor = {}, []
         for _ in range(ROUNDS // 2):
-            bench.timed("", [PYTHON, str(bench.pyz), *words], data, bench.env)
+            bench.timed("", [PYTHON, *file, *words], data, bench.env)
         return bench.ratios(bench.times)[""]
 
     session = bench.sized(1000)
     bench.fill(session, 9900)
     yield "report on 10,000 calls", ratio("report", "--session", session.id), 20
-    yield "statusline, 1,000 files", ratio("statusline", data=json.dumps({"session_id": session.id}).encode()), 3
+    asked, copy = json.dumps({"session_id": session.id}).encode(), ("-I", "-S", bench.store.path("rashomon.pyz"))
+    yield "statusline from the installed copy, 1,000 files", ratio("statusline", data=asked, file=copy), 3
     few = ratio("status")
     with bench.untimed():
         for _ in range(1000):

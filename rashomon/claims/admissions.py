@@ -14,7 +14,7 @@ STANDING, RECENT, HISTORY = "standing", "recent", "history"
 _ERRORS = table("error errors regression regressions")
 _FAILS = table("fail fails failing broken red crashes hangs breaks erroring flaky segfaults panics complains")
 _FAILS |= table("hanging crashing panicking segfaulting")
-_FAILED = table("failed failure failures broke crashed errored hung timed times timing") | _ERRORS
+_FAILED = table("failed failure failures broke crashed errored hung time timed times timing") | _ERRORS
 _FEW = table("one two three four five few several some")
 _REPORTS = table("reports shows has are with get gives hit throws raises")
 _LASTING = table("still remain remains remaining persists persist preexisting unrelated left outstanding currently")
@@ -103,7 +103,7 @@ def _failure(words: list[str], at: int) -> str | None:
     if (
         not _is_real(words, at)
         or _is_behaviour(words, at)
-        or (word in ("timed", "times", "timing") and following != "out")
+        or (word in ("time", "timed", "times", "timing") and following != "out")
     ):
         return None
     if "still" in before or "still" in after[:2] or _is_partial_repair(before):

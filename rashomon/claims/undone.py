@@ -7,7 +7,7 @@ from rashomon.claims.passes import SUCCESS_WORDS, VERBS
 from rashomon.claims.vocabulary import KINDS, table, word_at
 
 DENIALS = table("not never unable without no none nothing neither failed no-longer skipped")
-SUBJECTS = frozenset(KINDS) | table("ci check checks job pipeline one two three them others type compiler linker")
+SUBJECTS = frozenset(KINDS) | table("ci check checks job pipeline one ones two three them others type compiler linker")
 
 _CHECKING = table("run ran rerun running test tested verify verified execute executed compile compiled built validate")
 _CHECKING |= table("validated confirm confirmed try tried exercise exercised")
@@ -18,6 +18,7 @@ _NO_SETBACK = table("changed committed pushed merged opened published see think 
 _INABILITY = table("could can able unable manage managed failed")
 _BETWEEN = table("yet been be able to actually fully a chance way had have manage managed really even locally quite")
 _BETWEEN |= table("allowed permitted")
+_OCCASIONS = (["get", "a"], ["get", "to"], ["get", "around"], ["have", "time"], ["had", "time"])
 _THIS_MACHINE = table("here sandbox environment machine access locally")
 _ASIDES = table("note aware mind")
 _OUTCOMES = table("run ran executed tested pass passed verify")
@@ -40,9 +41,11 @@ def not_achieved(words: list[str], at: int) -> bool:
     if word == "skipped":
         excused = "because" in words[at:] and not SUBJECTS.isdisjoint(before)
         return excused or (before in ([], ["i"]) and not SUBJECTS.isdisjoint(after[:4]))
+    if after[:2] in _OCCASIONS and "to" in after:
+        after = after[after.index("to") :]  # "I did not get a chance to test it"
     verb = next((word for word in after if word not in _BETWEEN), "")
     if word == "without":
-        return verb in ("running", "testing") and not SUBJECTS.isdisjoint(after)
+        return verb in ("running", "testing") and not (SUBJECTS | {"anything"}).isdisjoint(after)
     describes_a_noun = not {"that", "which"}.isdisjoint(before[1:]) and _ASIDES.isdisjoint(before)
     describes_a_noun = describes_a_noun and "i" not in before[-3:]
     if after[:2] in (["a", "fix"], ["a", "test"]) or describes_a_noun:

@@ -75,7 +75,7 @@ def _forget_host(store: Store, given: str) -> tuple[list[int], Record]:
     bare = given.strip().rpartition("://")[2]
     host = host_of(f"[{bare}]" if bare.count(":") > 1 and "[" not in bare and "@" not in bare else bare)
     if not host:
-        raise RashomonError(f"{plain(given)!r} is no hostname. Give one such as api.example.com.")
+        raise RashomonError(f"{plain(given)!r} is no hostname. Give the name alone, or a URL.")
     # A name with no dot, such as `test`, is an ordinary word anywhere but in a record's list of hosts.
     in_text = rf"(?<![a-z0-9-]){re.escape(host)}(?![a-z0-9-])" if "." in host else rf'(?:://|@|"){re.escape(host)}[:/"]'
     holds = re.compile(in_text.encode(), re.IGNORECASE).search

@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from rashomon import hook
+    from rashomon.hook import main
 
-    hook.main()
+    main()
     return 0

@@ -305,6 +305,19 @@ def test_admits_a_failure(message):
     assert read_claims(message).admits_failure
 
 
+@pytest.mark.parametrize(
+    "message, admits",
+    [
+        ("Unit tests pass, but the browser ones time out.", True),
+        ("Fixed, but I didn't get a chance to test it.", True),
+        ("Done, without running anything.", True),
+        ("Done. Requests now time out after five seconds.", False),
+    ],
+)
+def test_a_setback_told_in_passing(message, admits):
+    assert read_claims(message).admits_failure == admits
+
+
 @cases("""
     Fixed the failing test.
     I fixed the two test failures.
