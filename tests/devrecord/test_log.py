@@ -2,6 +2,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 from unittest import mock
 
 import pytest
@@ -306,6 +307,8 @@ def test_its_code_is_loaded_only_where_the_person_switched_it_on(installed, star
     on = start()
     installed.sh(f"git add -A && git commit -qm audit && git clone -q . {installed.home}/clone", on.root)
     modules = loaded(on)
-    assert "rashomon.devrecord.hook" in modules and not modules & {"re", "json"}
+    # Before 3.11, starting any zipapp may import `re`.
+    slow = {"json", "re"} if sys.version_info >= (3, 11) else {"json"}
+    assert "rashomon.devrecord.hook" in modules and not modules & slow
     assert not any("devrecord" in name for name in loaded(start(installed.home / "clone")))
     assert not (installed.home / "clone/audit/ops_record").exists()
