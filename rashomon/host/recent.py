@@ -38,6 +38,15 @@ def was_stopped(row: Any) -> bool:
     return bool(row.get("toolCallEnded") == "stopped_during_run")
 
 
+def may_have_been_stopped(row: Any) -> bool:
+    """Older versions word an interrupt just as a rejection. The next `user` row with no result tells them apart."""
+    return row.get("toolDenialKind") == "user-rejected" and not row.get("toolDenialBeforeRun")
+
+
+def tells_of_a_stop(row: Any) -> bool:
+    return "interruptedMessageId" in row
+
+
 def is_refusal(row: Any, result: Any) -> bool:
     """Whether a tool_result block says that its call never ran."""
     if was_stopped(row):
@@ -118,9 +127,13 @@ class Recent:
         if not is_refusal(row, result):
             stopped = was_stopped(row) or text_of(result).startswith("[Request interrupted")
             return model.INTERRUPTED if stopped else model.FAILED if result.get("is_error") else model.OK
-        # Older versions word an interrupt as a refusal, and only the next row tells them apart.
-        following = (
-            other for other in self.rows_with(tools.text(row, "uuid")) if other.get("parentUuid") == row["uuid"]
-        )
-        stopped = row.get("toolDenialKind") == "user-rejected" and any("interruptedMessageId" in o for o in following)
-        return model.INTERRUPTED if stopped and not row.get("toolDenialBeforeRun") else model.REFUSED
+        return model.INTERRUPTED if may_have_been_stopped(row) and self._stop_follows(row) else model.REFUSED
+
+    def _stop_follows(self, row: Any) -> bool:
+        following: Any = {}
+        for other in self.rows_with('"user"'):
+            if other.get("uuid") == row.get("uuid"):
+                break
+            if other.get("type") == "user" and not blocks_of(other, "tool_result"):
+                following = other
+        return tells_of_a_stop(following)

@@ -170,12 +170,22 @@ def test_an_interrupted_run_is_no_failure(session):
 def test_a_line_that_the_person_stops_keeps_its_edits_and_not_the_persons(session, newer_client):
     call = session.begin("Bash", {"command": "python3 rewrite.py; pytest"})
     session.machine.sh("echo 'A = 1' >> shop/tax.py", session.root)
-    session.refuse(call, uuid="stopped", **({"toolCallEnded": "stopped_during_run"} if newer_client else {}))
-    session.row("user", "[Request interrupted by user for tool use]", parentUuid="stopped", interruptedMessageId="m")
+    session.refuse(call, **({"toolCallEnded": "stopped_during_run"} if newer_client else {}))
+    session.row("attachment", attachment={"type": "prompt_snapshot"})
+    session.row("user", "[Request interrupted by user for tool use]", interruptedMessageId="m")
     session.outside("echo 'B = 1' >> shop/cart.py")
     session.prompt("go on")
     turn = session.stop()
     assert (turn.edited, turn.checks[0]["outcome"]) == (["shop/tax.py"], "interrupted")
+
+
+def test_a_rejected_line_is_not_made_an_interrupted_one_by_a_later_interrupt(session):
+    session.edit()
+    session.refuse(session.begin("Bash", {"command": "pytest"}))
+    session.row("user", "[Request interrupted by user for tool use]")
+    session.row("user", "[Request interrupted by user]", interruptedMessageId="m")
+    session.prompt("go on")
+    assert session.stop().checks == []
 
 
 def test_a_time_out_is_no_failure_and_no_pass(session):

@@ -61,7 +61,7 @@ class _File:
             if row is not None:
                 self.inline = self.inline or (not thread.agent and bool(row.get("isSidechain")))
                 self._take(row, number)
-            if out:
+            if out and not thread.undecided:
                 yield from out
                 out.clear()
         for each in (thread, *self.nested.values()):

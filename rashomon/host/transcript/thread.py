@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rashomon import model
 from rashomon.host import hooks, tools
-from rashomon.host.recent import blocks_of, text_of
+from rashomon.host.recent import blocks_of, may_have_been_stopped, tells_of_a_stop, text_of
 from rashomon.host.transcript import results, rows
 from rashomon.host.transcript.census import Census
 from rashomon.host.transcript.lines import Row
@@ -35,6 +35,8 @@ class Thread:
         # A batch's calls are all written before its first result, but each runs only when the one before has ended.
         self.waiting: dict[str, PastEvent] = {}
         self._begun: set[str] = set()
+        # A call that was rejected or interrupted. `out` is held back until a later row says which.
+        self.undecided: model.Call | None = None
         # The Stop that the last response comes to, unless the rows after it say otherwise.
         self._closing: PastEvent | None = None
         self._closing_id = ""
@@ -54,7 +56,7 @@ class Thread:
 
     def respond(self, row: Row, line: int) -> None:
         """An `assistant` row."""
-        message = row["message"]
+        message, self.undecided = row["message"], None
         charged = (message.get("id") or line, message.get("usage"))
         if charged != self._charged:
             self._charged = charged
@@ -78,7 +80,9 @@ class Thread:
             self._end_call(row, line, block, len(blocks) == 1)
         if blocks or not self._is_new(row):
             return
-        voice = rows.voice_of(row)
+        if self.undecided and self.undecided.role == model.SHELL and tells_of_a_stop(row):
+            tools.read_failure(self.undecided, "", interrupted=True)
+        voice, self.undecided = rows.voice_of(row), None
         self.close(only_if_sure=voice == rows.INTERRUPT)
         if voice != rows.ASIDE:
             self._working = self._stopped = False
@@ -171,6 +175,8 @@ class Thread:
         # A call of its own, since the first event may not have been read yet.
         call = event.call = tools.read_call(id, start.call.tool, start.call.input)
         results.read_result(call, row, block, alone)
+        if call.ended == model.REFUSED and may_have_been_stopped(row):
+            self.undecided = self.undecided or call  # The rest of its batch never began.
         end = tools.read_task_end(call)
         event.task_ends, event.inherited = [end] if end else [], start.inherited
         self.out.append(event)

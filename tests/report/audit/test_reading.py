@@ -45,6 +45,19 @@ def test_a_rejected_edit_is_no_edit_and_ends_no_turn(rows, verdicts):
     assert verdicts(rows.save()) == ["verified", "verified"]
 
 
+@pytest.mark.parametrize(("mark", "edited"), [({"interruptedMessageId": "m"}, ["cart.py"]), ({}, [])])
+def test_the_row_after_a_rejection_tells_whether_the_line_had_begun(rows, audit, mark, edited):
+    batch = [rows.call("Bash", command=f"sed -i s/a/b/ {name}; sleep 60") for name in ("cart.py", "tax.py")]
+    for call in batch:
+        rows.result(call, "The user doesn't want to proceed", error=True, toolDenialKind="user-rejected")
+    rows.add("attachment", attachment={"type": "prompt_snapshot"})
+    rows.user([{"type": "text", "text": "[Request interrupted by user for tool use]"}], **mark)
+    rows.prompt()
+    rows.say()
+    (turn,) = audit(rows.save())["sessions"][0]["turns"]
+    assert turn["edited"] == edited
+
+
 def test_a_session_that_breaks_off_has_no_last_verdict(rows, audit):
     rows.edit()
     totals = audit(rows.save())["totals"]
