@@ -54,3 +54,8 @@ class Check:
         self.several = False
         # It is part of the project's own plain test command, so whatever it selects is the project's suite.
         self.usual = False
+
+    @property
+    def selection(self) -> tuple[object, ...]:
+        """The same for two runs of one check."""
+        return self.runner, self.cwd, self.paths, self.filters, self.elsewhere

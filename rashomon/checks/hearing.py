@@ -26,11 +26,12 @@ _LATE_LINES = 5
 class Heard:
     """`says` is "" unless the output settles the check. `summary` is what it reads as, trusted or not."""
 
-    __slots__ = ("check", "missing", "quiet", "says", "summary", "view")
+    __slots__ = ("apart", "check", "missing", "quiet", "says", "summary", "view")
 
     def __init__(self, check: Check, reading: Reading, screen: Screen) -> None:
         step, match = reading.steps[check.step], check.match
         self.check = check
+        self.apart = False  # Its lines were told from those of the runner's other runs.
         both = [step.stdout, step.stderr]
         speaks_on = both if not match or match.silent else [step.stderr if match.stderr else step.stdout]
         self.view = view = View(reading, screen, step, speaks_on)
@@ -140,10 +141,11 @@ def a_test_failed(text: str) -> bool:
 
 def _tell_apart(twins: list[Heard]) -> None:
     """Several runs of one runner share these lines. Each gets its own piece, or none gets a pass."""
-    pieces = _pieces(twins[0]) if twins[0].check.match and not twins[0].view.replayed else []
-    if len(pieces) == len(twins) and all(twin.check.match for twin in twins):
+    readable = all(twin.check.match for twin in twins) and not twins[0].view.replayed
+    pieces = (_pieces(twins[0]) or _around_a_repair(twins)) if readable else []
+    if len(pieces) == len(twins):
         for twin, piece in zip(twins, pieces):
-            twin.summary = twin.read(piece)
+            twin.summary, twin.apart = twin.read(piece), True
             twin.says = twin.trusted(twin.summary)
         return
     # A runner with no last line, such as `go test`, leaves no doubt if every run shows its end and none complains.
@@ -154,6 +156,23 @@ def _tell_apart(twins: list[Heard]) -> None:
         twin.summary.failing_complete = False
         if twin.says != FAIL and not (twin.says == PASS and (clean or enough)):
             twin.says = ""
+
+
+def _around_a_repair(twins: list[Heard]) -> list[list[str]]:
+    """The pieces of a check that failed and then passed, for a runner with no last line to cut at."""
+    first, second = twins[0], twins[-1]
+    if len(twins) > 2 or second.says != FAIL or first.check.selection != second.check.selection:
+        return []
+    if any(twin.view.losses.end or twin.view.losses.lines for twin in twins):
+        return []
+    if any(step.index > second.check.step for step in second.view.others):
+        return []
+    # A failed run ends on its failure, so what follows the last such line is a later run's.
+    lines = second.view.lines
+    places = range(len(lines), max(len(lines) - _MOST_LINES_TO_SPLIT, 0), -1)
+    cut = next((at for at in places if second.read(lines[at - 1 : at]).says == FAIL), places.stop)
+    rest = second.read(lines[cut:])
+    return [lines[:cut], lines[cut:]] if rest.says == PASS and rest.closing else []
 
 
 def _pieces(one: Heard) -> list[list[str]]:

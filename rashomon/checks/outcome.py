@@ -60,6 +60,8 @@ def outcomes(reading: Reading, exit_code: int | None, output: str, cut: bool = F
     for front, inner in inference.fronts.items():
         behind = [results[heard.index(one)] for one in inner]
         _answer_for_front(reading.steps[front.step], inner, behind, inference, exit_code)
+    for one in _inheriting(reading, heard, results, inference):
+        results[heard.index(one)] = _hidden(one)
     for one, result in zip(heard, results):
         _add_details(one, result)
         _notice_tests(one, result, heard)
@@ -96,13 +98,36 @@ def _decide(one: Heard, reading: Reading, inference: Inference, exit_code: int |
 def _either_passed(first: Heard, second: Heard, inference: Inference) -> bool:
     """`uv run pytest || python -m pytest` is one check with two ways to start it, and one summary settles it."""
     a, b = first.check, second.check
-    same = (a.runner, a.cwd, a.paths, a.filters, a.elsewhere) == (b.runner, b.cwd, b.paths, b.filters, b.elsewhere)
-    if not same or a.front or b.front or not second.summary.ended or set(second.view.others) - {first.view.step}:
+    accompanied = set(second.view.others) - {first.view.step}
+    if a.selection != b.selection or a.front or b.front or not second.summary.ended or accompanied:
         return False
     succeeding = Evidence(None)
     succeeding.ended[a.step] = True
     is_fallback = inference.reading.fates(second.view.step, succeeding) == {SKIPPED}
     return is_fallback and all(one.trusted(one.summary) == PASS for one in (first, second))
+
+
+def _inheriting(reading: Reading, heard: list[Heard], results: list[Outcome], inference: Inference) -> list[Heard]:
+    """Checks that ran again after files changed, and whose failure in the output may be the earlier run's."""
+    failed = [one for one, result in zip(heard, results) if result.outcome == FAIL]
+    if len(failed) < 2:
+        return []
+    between = reading.steps[failed[0].check.step + 1 : failed[-1].check.step]
+    change = max((step.index for step in between if reading.is_typed_writer(step)), default=len(reading.steps))
+    # Beside a test that passed, a hidden failure would let the turn be verified.
+    if any(
+        one.check.step > change and one.check.kind == "test" and r.outcome == PASS for one, r in zip(heard, results)
+    ):
+        return []
+    earlier = [(one.check.selection, one.view.bounds) for one in failed if one.check.step < change]
+    return [
+        one
+        for one in failed
+        if one.check.step > change
+        and (one.check.selection, one.view.bounds) in earlier
+        and not (one.apart and one.says == FAIL)
+        and inference.by_status(one.view.step.outermost) != {FAILED}
+    ]
 
 
 def _status_is_enough(one: Heard, by_status: set[str]) -> bool:

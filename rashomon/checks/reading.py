@@ -50,6 +50,12 @@ class Reading:
         typed = [step for step in self.steps if step.argv and step.mask != "$(...)"]
         return next((step for step in typed if step.program not in _SETTING_UP), typed[0] if typed else Step([], None))
 
+    def is_typed_writer(self, step: Step) -> bool:
+        """Whether a step may change files, and is neither a check nor part of a script that runs one."""
+        if step.front or any(self.steps[check.step].outermost is step for check in self.checks):
+            return False
+        return step.effect != "reads" or bool(step.writes or step.removes or step.stash)
+
     def fates(self, step: Step, evidence: Evidence) -> set[str]:
         from rashomon.shell.plan import fates
 

@@ -58,11 +58,22 @@ def judge_changes(
             ]
         moved += [(path, bool(planned and planned.get("own"))) for path in meanwhile]
         run["fingerprint"] = view.fingerprint if view and seen else ""
+        swaps = all(any(_rewrites_source(witness, reading, step) for step in steps) for steps in (before, after))
+        if swaps and not moved and not found:
+            run["stashed"] = True
+            continue
+        if view and seen and not moved:
+            moved = [(path, True) for path in _put_back(reading, [before, after], tree, view, declared["at"])]
         if moved:
             run.update(moved=moved[0][0] if moved[0][0].isprintable() and moved[0][0] else "files")
             run["own"] = any(own for _, own in moved)
-        elif all(any(_rewrites_source(witness, reading, step) for step in steps) for steps in (before, after)):
-            run["stashed"] = not found
+
+
+def _put_back(reading: Reading, sides: list[list[Step]], tree: str, view: View, began: int) -> list[str]:
+    """Files that were written to no effect, by what may have been one step before a check and one after it."""
+    writers = [[step for step in side if not step.stash and reading.is_typed_writer(step)] for side in sides]
+    rewritten = filter(is_source, view.rewritten(began * 10**6)) if all(writers) else ()
+    return [path for path in rewritten if all(_may_write(side, tree, path) for side in writers)]
 
 
 def _rewrites_source(witness: Witness, reading: Reading, step: Step) -> bool:

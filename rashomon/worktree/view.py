@@ -47,6 +47,11 @@ class View:
     def tracks(self, path: str) -> bool:
         return self._snapshot.tracks(path)
 
+    def rewritten(self, since_ns: int) -> list[str]:
+        """The files that were written after a time, and hold what they held before."""
+        changed = {change.path for change in self.changes}
+        return [path for path in self._snapshot.written(since_ns) if path not in changed and path not in self._aside]
+
     def set_aside(self, paths: Iterable[str]) -> None:
         """Leave files that a check wrote out of every fingerprint and change, from now on. Tracked ones stay in."""
         added = {path for path in paths if path not in self._aside and not self._snapshot.tracks(path)}

@@ -5,6 +5,7 @@ FAIL = "F.  [100%]\nFAILED tests/test_app.py::test_add - assert -1 == 3\n1 faile
 NONE = "no tests ran in 0.01s"
 CRASH = "Segmentation fault"
 GO_OK = "ok  \texample.com/app\t0.002s"
+GO_FAIL = f"--- FAIL: TestAdd (0.00s)\nFAIL\nFAIL\texample.com/lib\t0.003s\n{GO_OK}\nFAIL"
 TSC_ERROR = "src/a.ts(1,7): error TS2322: Type 'string' is not assignable to type 'number'."
 VITEST = " Test Files  1 passed (1)\n      Tests  4 passed (4)\n   Start at  10:00:00\n   Duration  312ms"
 RUFF_FAIL = "app.py:1:8: F401 [*] `os` imported but unused\nFound 1 error."
@@ -239,3 +240,33 @@ def test_a_compile_error_goes_to_the_command_that_printed_it(project):
 def test_a_hand_written_suite_is_taken_at_its_status_if_it_can_fail(project, script, expected):
     project.write("run_tests.sh", script)
     assert project.ends("./run_tests.sh", "done") == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "expected"),
+    [
+        ("go test ./... | tail; git stash pop; go test ./... | tail", f"{GO_FAIL}\n{GO_OK}", "fail pass"),
+        ("go test ./... | tail; git stash pop; go test ./... | tail", f"{GO_FAIL}\n{GO_FAIL}", "fail hidden"),
+        ("go test ./... | tail; go test ./... | tail; git status", f"{GO_FAIL}\n{GO_FAIL}\nOn branch x", "fail fail"),
+        ("pytest | tail -3; git stash pop; pytest | tail -3", f"{FAIL}\n{FAIL}", "fail fail"),
+        ("go test ./... | grep -v x; git stash pop; go test ./... | cat", f"{GO_FAIL}\n{GO_OK}", "fail hidden"),
+        ("go test ./... | tail; go test ./... | tail; git commit -m x", f"{GO_FAIL}\n{GO_OK}", "fail fail"),
+        ("go test ./... | cat; ./repair; go test ./... | cat", GO_FAIL + f"\n{GO_OK}" * 200, "fail pass"),
+        ("go test ./... | grep FAIL; git stash pop; go test ./... | grep FAIL", "FAIL", "fail hidden"),
+        ("go test ./... | tail; git stash pop; go test ./... | head -1", f"{GO_FAIL}\n{GO_OK}", "fail hidden"),
+        ("pytest | tail -3; git stash pop; pytest | head -1", f"{FAIL}\n..  [100%]", "fail hidden"),
+    ],
+)
+def test_a_run_after_a_repair_does_not_inherit_the_failure_before_it(project, line, output, expected):
+    assert project.ends(line, output) == expected
+
+
+def test_a_rerun_that_fails_by_its_own_status_stays_failed(project):
+    assert project.ends("go test ./...; ./repair; go test ./...", f"{GO_FAIL}\n{GO_FAIL}", 1) == "fail fail"
+
+
+@pytest.mark.parametrize(("second", "expected"), [(PASS, "fail hidden"), (FAIL, "fail fail")])
+def test_an_error_of_make_is_not_held_against_the_run_after_a_repair(project, second, expected):
+    project.write("Makefile", "test:\n\tpytest\n")
+    output = f"{FAIL}\nmake: *** [Makefile:2: test] Error 1\n{second}"
+    assert project.ends("make test 2>&1 | tail; git restore app.py; make test | tail", output) == expected

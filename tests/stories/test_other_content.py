@@ -49,6 +49,31 @@ def test_a_failure_on_files_that_the_line_puts_back_is_none_of_these(session, li
     assert session.stop().verdict == "verified"
 
 
+SAVE_AGAIN = "sleep 0.03; cp shop/tax.py ../tax.py; cp ../tax.py shop/tax.py"
+SWAPS = ["./swap.sh; pytest; ./swap.sh", "find shop -name '*.py' -exec sed -i s/7/8/ {} +; pytest; tar xf /tmp/a.tar"]
+
+
+@pytest.mark.parametrize("line", SWAPS)
+@pytest.mark.parametrize(("does", "verdict"), [(SAVE_AGAIN, "unverified"), (None, "verified")])
+def test_the_disk_tells_whether_unknown_steps_put_a_file_back(session, line, does, verdict):
+    session.edit()
+    session.bash(line, PASSED, does=does)
+    assert session.stop().verdict == verdict
+
+
+def test_a_mutant_that_fails_beside_a_real_edit_is_no_failure_of_these_files(session):
+    line = "sed -i s/prices/items/ shop/cart.py; sed -i s/7/8/ shop/tax.py; pytest; git restore shop/tax.py"
+    session.bash(line, FAILED, does=f"sed -i s/prices/items/ shop/cart.py; {SAVE_AGAIN}")
+    assert session.stop().verdict == "unverified"
+
+
+@pytest.mark.parametrize("line", ["./generate.sh; pytest", "pytest; ./generate.sh"])
+def test_an_identical_save_on_one_side_leaves_the_pass(session, line):
+    session.edit()
+    session.bash(line, PASSED, does=SAVE_AGAIN)
+    assert session.stop().verdict == "verified"
+
+
 def test_an_idle_formatter_on_each_side_leaves_the_pass(session):
     session.edit()
     session.bash("ruff format . && pytest && ruff format .", PASSED)
