@@ -16,6 +16,8 @@ _SOURCE_ENDINGS = tuple(
     ".py .js .jsx .mjs .ts .tsx .go .rs .rb .java .kt .swift .c .h .cc .cpp .cs .php .ex .exs .toml .mod .css /".split()
 )
 _FINDS_A_SUMMARY = ("pass", "fail", "ok", "log", ".txt", ".out", "-v", "-a", "-b", "-c")
+# What make says when `head` has closed the pipe on a recipe. No check failed.
+_CUT_OFF = ("] Broken pipe", "] Broken pipe: 13", "] Error 141")
 _MOST_NEIGHBOURS = 300
 _QUIET = frozenset("cd pushd popd export set source . true : mkdir rm cp mv touch sleep exit [ test wait unset".split())
 
@@ -30,6 +32,8 @@ class View:
         self.bounds = screen.bounds(step.index, max(member.index for member in own))
         self.lines = screen.between(self.bounds)
         self.losses = Losses(self.routes, len(self.lines) + screen.slack)
+        if self.losses.end:
+            self.lines = [line for line in self.lines if not line.endswith(_CUT_OFF)]
         self.losses.start |= screen.cut
         self.losses.end |= screen.cut
         neighbours = reading.steps[self.bounds[0] + 1 : self.bounds[1]]

@@ -270,3 +270,11 @@ def test_an_error_of_make_is_not_held_against_the_run_after_a_repair(project, se
     project.write("Makefile", "test:\n\tpytest\n")
     output = f"{FAIL}\nmake: *** [Makefile:2: test] Error 1\n{second}"
     assert project.ends("make test 2>&1 | tail; git restore app.py; make test | tail", output) == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"), [("Broken pipe", "hidden"), ("Error 141", "hidden"), ("Error 1", "fail")]
+)
+def test_a_recipe_that_head_cuts_off_has_not_failed(project, words, expected):
+    project.write("Makefile", "test:\n\tpytest\n\t./publish\n")
+    assert project.ends("make -s test | head -2", f"{PASS}\nmake: *** [Makefile:3: test] {words}") == expected
