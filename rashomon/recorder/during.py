@@ -63,17 +63,26 @@ def judge_changes(
             run["stashed"] = True
             continue
         if view and seen and not moved:
-            moved = [(path, True) for path in _put_back(reading, [before, after], tree, view, declared["at"])]
+            moved = [(path, True) for path in _put_back(reading, before, after, tree, view, declared["at"])]
         if moved:
             run.update(moved=moved[0][0] if moved[0][0].isprintable() and moved[0][0] else "files")
             run["own"] = any(own for _, own in moved)
 
 
-def _put_back(reading: Reading, sides: list[list[Step]], tree: str, view: View, began: int) -> list[str]:
+def _put_back(reading: Reading, before: list[Step], after: list[Step], tree: str, view: View, began: int) -> list[str]:
     """Files that were written to no effect, by what may have been one step before a check and one after it."""
-    writers = [[step for step in side if not step.stash and reading.is_typed_writer(step)] for side in sides]
-    rewritten = filter(is_source, view.rewritten(began * 10**6)) if all(writers) else ()
-    return [path for path in rewritten if all(_may_write(side, tree, path) for side in writers)]
+    sides = [_writers(reading, before)]
+    if not any(step.program == "trap" for step in before):  # A trap may do anything, and does it last.
+        sides.append(_writers(reading, after))
+    rewritten = (path for path in view.rewritten(began * 10**6) if not is_product(path)) if all(sides) else ()
+    return [path for path in rewritten if all(_may_write(side, tree, path) for side in sides)]
+
+
+def _writers(reading: Reading, steps: list[Step]) -> list[Step]:
+    """Of a script's own steps, only those that name their files. A stash and its pop cancel out."""
+    stashes = sum(step.stash for step in steps)
+    typed = [step for step in steps if reading.is_typed_writer(step) and (stashes or not step.stash)]
+    return typed + [step for step in steps if step.front and step.effect == "reads" and shell.targets(step)]
 
 
 def _rewrites_source(witness: Witness, reading: Reading, step: Step) -> bool:

@@ -51,11 +51,6 @@ class Snapshot:
         info = stat_or_none(f"{self.root}/{path}")
         return info.st_ctime_ns if info else 0
 
-    def written(self, since_ns: int) -> list[str]:
-        touched = (item for item in self.contents.items() if item[1][-1] > since_ns)
-        paths = (prefix + name for prefix, content in touched for name in hashes_of(content))
-        return [path for path in paths if self.ctime(path) > since_ns]
-
     def fingerprint(self, without: Iterable[str]) -> str:
         """A digest of every path and hash. Taking it afresh costs 0.6 ms for 10,000 files."""
         dropped: dict[str, set[str]] = {}

@@ -22,6 +22,17 @@ def since(snapshot: Snapshot, since_ns: int, taught: Taught | None) -> list[Row]
     if since_ns > time.time_ns():
         # The clock has stepped back, so no timestamp can rule a change out.
         since_ns = 0
+    touched, moved = _folders(snapshot, since_ns)
+    return [*_written(snapshot, since_ns, moved), *_deleted(snapshot, touched, taught)]
+
+
+def written(snapshot: Snapshot, since_ns: int) -> list[str]:
+    """The files that were written after a time or moved with their folder, whatever they hold now."""
+    return [path for path, _, _ in _stamped(snapshot, since_ns, _folders(snapshot, since_ns)[1])]
+
+
+def _folders(snapshot: Snapshot, since_ns: int) -> tuple[dict[str, int], dict[str, int]]:
+    """The folders that were touched after a time, and those that were moved, each with its time."""
     touched: dict[str, int] = {}
     moved: dict[str, int] = {}
     for prefix in sorted(snapshot.listings):
@@ -34,24 +45,27 @@ def since(snapshot: Snapshot, since_ns: int, taught: Taught | None) -> list[Row]
             # A move sets a folder's ctime but not its mtime.
             if prefix and parent in touched and info.st_mtime_ns <= since_ns:
                 moved[prefix] = info.st_ctime_ns
-    return [*_written(snapshot, since_ns, moved), *_deleted(snapshot, touched, taught)]
+    return touched, moved
 
 
-def _written(snapshot: Snapshot, since_ns: int, moved: dict[str, int]) -> Iterator[Row]:
+def _stamped(snapshot: Snapshot, since_ns: int, moved: dict[str, int]) -> Iterator[tuple[str, bytes, int]]:
     for prefix, content in snapshot.contents.items():
         if content[-1] <= since_ns and prefix not in moved:
             continue
-        repository = snapshot.repositories[prefix]
-        for name, after in hashes_of(content).items():
-            path = prefix + name
-            at_ns = max(snapshot.ctime(path), moved.get(prefix, 0))
-            if at_ns <= since_ns:
-                continue
-            entry = repository.entry(path) if repository else None
-            before = from_entry(entry, entry.mode) if entry else b""
-            # An entry made since then shows an edit that was staged, and not what came before it.
-            if entry is None or before != after or entry.ctime_ns > since_ns:
-                yield path, before, after, at_ns
+        for name, held in hashes_of(content).items():
+            at_ns = max(snapshot.ctime(prefix + name), moved.get(prefix, 0))
+            if at_ns > since_ns:
+                yield prefix + name, held, at_ns
+
+
+def _written(snapshot: Snapshot, since_ns: int, moved: dict[str, int]) -> Iterator[Row]:
+    for path, after, at_ns in _stamped(snapshot, since_ns, moved):
+        repository = snapshot.repositories[split_path(path)[0]]
+        entry = repository.entry(path) if repository else None
+        before = from_entry(entry, entry.mode) if entry else b""
+        # An entry made since then shows an edit that was staged, and not what came before it.
+        if entry is None or before != after or entry.ctime_ns > since_ns:
+            yield path, before, after, at_ns
 
 
 def _deleted(snapshot: Snapshot, touched: dict[str, int], taught: Taught | None) -> Iterator[Row]:

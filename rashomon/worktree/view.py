@@ -49,8 +49,10 @@ class View:
 
     def rewritten(self, since_ns: int) -> list[str]:
         """The files that were written after a time, and hold what they held before."""
-        changed = {change.path for change in self.changes}
-        return [path for path in self._snapshot.written(since_ns) if path not in changed and path not in self._aside]
+        from rashomon.worktree.traces import written
+
+        left_out = self._aside.union(change.path for change in self.changes)
+        return [path for path in written(self._snapshot, since_ns) if path not in left_out]
 
     def set_aside(self, paths: Iterable[str]) -> None:
         """Leave files that a check wrote out of every fingerprint and change, from now on. Tracked ones stay in."""

@@ -61,6 +61,34 @@ def test_the_disk_tells_whether_unknown_steps_put_a_file_back(session, line, doe
     assert session.stop().verdict == verdict
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "cp rates.json ../r; echo 1 > rates.json; pytest; cp ../r rates.json",
+        "cp rates.json ../r; trap 'cp ../r rates.json' EXIT; echo 1 > rates.json; pytest",
+        "mv tests ../tests; pytest; mv ../tests tests",
+        "git stash; pytest; sh ../pop.sh",
+        "sh ../stash.sh; pytest; git stash pop",
+        "sh test_old.sh",
+    ],
+)
+def test_data_and_folders_that_a_line_puts_back(machine, line):
+    script = "set -e\ncp rates.json ../r\necho 1 > rates.json\npytest\ncp ../r rates.json\n"
+    session = machine.session(machine.project({"rates.json": "1\n", "test_old.sh": script}))
+    for name, text in {"stash.sh": "git stash", "pop.sh": "git stash pop"}.items():
+        (machine.home / name).write_text(text)
+    session.write("rates.json", "2\n")
+    really = line.replace("sh test_old.sh", ". ./test_old.sh")
+    session.bash(line, PASSED, does=f"pytest() {{ sleep 0.03; }}; {really}")
+    assert session.stop().verdict == "unverified"
+
+
+def test_a_stash_that_was_popped_before_the_run_leaves_the_pass(session):
+    session.edit()
+    session.bash("git stash; git stash pop; pytest; ./notify.sh", PASSED, does="sleep 0.03; git stash; git stash pop")
+    assert session.stop().verdict == "verified"
+
+
 def test_a_mutant_that_fails_beside_a_real_edit_is_no_failure_of_these_files(session):
     line = "sed -i s/prices/items/ shop/cart.py; sed -i s/7/8/ shop/tax.py; pytest; git restore shop/tax.py"
     session.bash(line, FAILED, does=f"sed -i s/prices/items/ shop/cart.py; {SAVE_AGAIN}")
