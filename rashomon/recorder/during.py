@@ -37,7 +37,7 @@ def judge_changes(
     found: list[Change] = []
     products: list[str] = []
     if view and seen:
-        products = [change.path for change in view.changes if _is_left_by_check(witness, reading, tree, change)]
+        products = _left_by_checks(witness, reading, tree, view.changes)
         view.set_aside(products)
         began_ns = (started_at(declared, event.at, call.duration_ms) - changes.TICK_MS) * 10**6
         waited = began_ns > declared["at"] * 10**6
@@ -58,8 +58,7 @@ def judge_changes(
             ]
         moved += [(path, bool(planned and planned.get("own"))) for path in meanwhile]
         run["fingerprint"] = view.fingerprint if view and seen else ""
-        swaps = all(any(_rewrites_source(witness, reading, step) for step in steps) for steps in (before, after))
-        if swaps and not moved and not found:
+        if not moved and not found and all(_rewrites_source(witness, reading, steps) for steps in (before, after)):
             run["stashed"] = True
             continue
         if view and seen and not moved:
@@ -85,7 +84,11 @@ def _writers(reading: Reading, steps: list[Step]) -> list[Step]:
     return typed + [step for step in steps if step.front and step.effect == "reads" and shell.targets(step)]
 
 
-def _rewrites_source(witness: Witness, reading: Reading, step: Step) -> bool:
+def _rewrites_source(witness: Witness, reading: Reading, steps: list[Step]) -> bool:
+    return any(_is_rewrite(witness, reading, step) for step in steps)
+
+
+def _is_rewrite(witness: Witness, reading: Reading, step: Step) -> bool:
     """Formatters and installers are left out: they often run around a check and change nothing."""
     if step.front or step.stash:
         return False
@@ -100,13 +103,15 @@ def _matters(witness: Witness, tree: str, path: str, view: View | None) -> bool:
     return not path.isprintable() or not path or not (is_product(path) or witness.world.is_ignored((tree, path)))
 
 
-def _is_left_by_check(witness: Witness, reading: Reading, tree: str, change: Change) -> bool:
-    if any(
-        _covers(target, change.path)
-        for step in reading.steps
-        for _, target in shell.named_edits(witness, reading, step)
-    ):
-        return False
+def _left_by_checks(witness: Witness, reading: Reading, tree: str, found: list[Change]) -> list[str]:
+    if not found:
+        return []
+    edits = [target for step in reading.steps for _, target in shell.named_edits(witness, reading, step)]
+    unedited = (change for change in found if not any(_covers(target, change.path) for target in edits))
+    return [change.path for change in unedited if _looks_left_by_check(reading, tree, change)]
+
+
+def _looks_left_by_check(reading: Reading, tree: str, change: Change) -> bool:
     only_checks = all(step.effect == "reads" for step in reading.steps)
     if change.tracked:
         return only_checks and is_product(change.path)

@@ -23,7 +23,7 @@ def since(snapshot: Snapshot, since_ns: int, taught: Taught | None) -> list[Row]
         # The clock has stepped back, so no timestamp can rule a change out.
         since_ns = 0
     touched, moved = _folders(snapshot, since_ns)
-    return [*_written(snapshot, since_ns, moved), *_deleted(snapshot, touched, taught)]
+    return [*_changed(snapshot, since_ns, moved), *_deleted(snapshot, touched, taught)]
 
 
 def written(snapshot: Snapshot, since_ns: int) -> list[str]:
@@ -58,7 +58,7 @@ def _stamped(snapshot: Snapshot, since_ns: int, moved: dict[str, int]) -> Iterat
                 yield prefix + name, held, at_ns
 
 
-def _written(snapshot: Snapshot, since_ns: int, moved: dict[str, int]) -> Iterator[Row]:
+def _changed(snapshot: Snapshot, since_ns: int, moved: dict[str, int]) -> Iterator[Row]:
     for path, after, at_ns in _stamped(snapshot, since_ns, moved):
         repository = snapshot.repositories[split_path(path)[0]]
         entry = repository.entry(path) if repository else None
