@@ -28,7 +28,7 @@ def describe(check: Check, reading: Reading) -> None:
         check.masked_by = mask_of(step)
     check.exact = typed.typed
     front = check.front
-    hidden_inside = step is not typed and FAILED in reading.fates(step, _succeeding(typed))
+    hidden_inside = step is not typed and FAILED in reading.fates(step, succeeding(typed))
     if front:
         check.label = front.label
         check.usual = front.scripts is not None and _is_plain_test_command(front.task, reading.steps[front.step])
@@ -75,7 +75,7 @@ def status_counts(check: Check) -> bool:
     return (not check.match or check.match.status_counts) and (not check.front or check.front.status_counts)
 
 
-def _succeeding(step: Step) -> Evidence:
+def succeeding(step: Step) -> Evidence:
     evidence = Evidence(None)
     evidence.ended[step.index] = True
     return evidence

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from rashomon.checks.check import KINDS
-from rashomon.checks.describe import mask_of, status_counts
+from rashomon.checks.describe import mask_of, status_counts, succeeding
 from rashomon.checks.hearing import Heard, a_test_failed, hear, is_timed
 from rashomon.checks.inference import Inference
 from rashomon.checks.names import is_vague
 from rashomon.checks.screen import Screen
 from rashomon.checks.troubles import had_nothing_to_run
 from rashomon.runners.runner import EMPTY, FAIL, PASS
-from rashomon.shell.plan import FAILED, PASSED, SKIPPED, Evidence
+from rashomon.shell.plan import FAILED, PASSED, SKIPPED
 from rashomon.shell.step import Step, locate
 
 TYPE_CHECKING = False
@@ -101,9 +101,7 @@ def _either_passed(first: Heard, second: Heard, inference: Inference) -> bool:
     accompanied = set(second.view.others) - {first.view.step}
     if a.selection != b.selection or a.front or b.front or not second.summary.ended or accompanied:
         return False
-    succeeding = Evidence(None)
-    succeeding.ended[a.step] = True
-    is_fallback = inference.reading.fates(second.view.step, succeeding) == {SKIPPED}
+    is_fallback = inference.reading.fates(second.view.step, succeeding(first.view.step)) == {SKIPPED}
     return is_fallback and all(one.trusted(one.summary) == PASS for one in (first, second))
 
 

@@ -5,21 +5,20 @@ from __future__ import annotations
 from rashomon.checks.front import Front, Script, quoted, read_manifest
 from rashomon.checks.names import kind_of
 from rashomon.shell.builtins import shell_arguments
-from rashomon.shell.step import SCRATCH, Step, locate
+from rashomon.shell.step import SCRATCH, SHELLS, Step, locate
 
-_SHELLS = ("sh", "bash", "zsh", "dash")
 # A script in another language is taken for a check only under a name that can mean nothing else.
 _SUITE_NAMES = ("runtests", "run_tests", "run-tests", "run_all_tests", "run-all-tests")
 
 
 def script_front(step: Step, disk: bool, project: str) -> Front | None:
-    interpreted = step.program in (*_SHELLS, "node") or step.program.startswith("python")
+    interpreted = step.program in (*SHELLS, "node") or step.program.startswith("python")
     flags, words = shell_arguments(step.argv) if interpreted else ([], step.argv)
     if not words or any(flag in ("-n", "-c", "-m", "-e") for flag in flags if flag != "-e" or step.program == "node"):
         return None
     path, name = locate(step.cwd, words[0]), words[0].rpartition("/")[2]
     stem, _, extension = name.partition(".")
-    is_shell = step.program in _SHELLS or (not interpreted and extension in ("", "sh", "bash"))
+    is_shell = step.program in SHELLS or (not interpreted and extension in ("", "sh", "bash"))
     is_own = "/" in words[0] or interpreted or extension == "sh"
     outside = words[0].startswith((*SCRATCH, "/usr/", "/bin/", "/opt/")) and not words[0].startswith(project + "/")
     if not is_own or outside or not (kind_of(stem) if is_shell else stem in _SUITE_NAMES):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import gc
 import os
 import sys
 import time
@@ -21,8 +20,6 @@ from rashomon.report.audit.run import Auditor
 from rashomon.store import config
 from rashomon.store.home import Store, locate
 
-# Parsed rows die without the collector, which by default would run every few rows.
-_OBJECTS_PER_COLLECTION = 20_000
 _DAY_S = 86_400
 _REDRAW_BYTES = 4 << 20
 
@@ -43,7 +40,8 @@ def run(args: argparse.Namespace) -> int:
     for path in args.paths:
         if not os.path.isfile(path) and not os.path.isdir(path):
             raise RashomonError(f"{path} is not a file or a folder. Give transcripts (.jsonl), or folders of them.")
-    switches = config.read(Store(locate()))
+    store = Store(locate())
+    switches = config.read(store)
     auditor = Auditor(prices.load(args.prices, switches), switches)
     auditor.keeps_records = bool(args.html)
     rehearsal = None
@@ -51,11 +49,10 @@ def run(args: argparse.Namespace) -> int:
         from rashomon.guard.replay import Rehearsal
         from rashomon.guard.settings import parse_rules
 
-        rehearsal = Rehearsal(parse_rules(args.guard), Store(locate()))
+        rehearsal = Rehearsal(parse_rules(args.guard), store)
         auditor.observe = rehearsal.observe
     paths = args.paths or list(filter(os.path.isdir, [history_folder(os.environ)]))
     since = max(0, int(time.time()) - args.days * _DAY_S) if args.days else 0
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     transcripts = find_transcripts(paths, since)
     with progress_on_terminal(transcripts) as auditor.progress:
         audit = auditor.audit(transcripts, since * 1000)

@@ -12,6 +12,7 @@ from rashomon.cli.choose import open_store
 from rashomon.errors import RashomonError
 from rashomon.model import count, plain
 from rashomon.recorder.hosts import host_of
+from rashomon.steer import history
 from rashomon.steer.learning import ledger
 from rashomon.store import bodies, forget, gaps, sessions
 from rashomon.store.home import FOLDERS, Store
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
 _UNIT_MS = {"ns": 1e-6, "us": 1e-3, "µs": 1e-3, "ms": 1, "s": 1e3, "m": 6e4, "h": 36e5, "d": 864e5}
 _AMOUNT = r"(\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h|d)"
 _NEVER = 1 << 62
-# Each project's history of checks, from which its gates are learned.
-_HISTORY = ".gates.jsonl"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -89,7 +88,7 @@ def _forget_host(store: Store, given: str) -> tuple[list[int], Record]:
         for suffix in (".cache", ".body", ".tmp"):
             forget.remove_files(store, folder, suffix, holds)
     ledger.forget(store, holds)
-    forget.drop_lines(store, _HISTORY, lambda row, stored: bool(holds(stored)))
+    forget.drop_lines(store, history.SUFFIX, lambda row, stored: bool(holds(stored)))
     return emptied, {"host": store.keyed(host)}
 
 
@@ -99,5 +98,5 @@ def _forget_span(store: Store, start: int, end: int) -> tuple[list[int], Record]
         return "at" in record and int(record.get("began") or record["at"]) < end and int(record["at"]) >= start
 
     emptied = [forget.empty_session(store, name, unwanted, with_copies=True) for name in sessions.names(store)]
-    forget.drop_lines(store, _HISTORY, unwanted)
+    forget.drop_lines(store, history.SUFFIX, unwanted)
     return emptied, {"since": start} if start else {"before": end}

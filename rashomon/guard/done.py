@@ -11,7 +11,7 @@ from rashomon.verdict.line import command_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rashomon.model import Record
+    from rashomon.model import Record, Run
     from rashomon.verdict.picture import Picture
 
 _CLAIMS = {"done": "the work is done", "tests_pass": "tests pass"}
@@ -23,7 +23,7 @@ def unbacked(stop: Record, picture: Picture, has_disk: bool) -> list[Hold]:
     if not claim:
         return []
     failed = picture.select("fail") + picture.open_failures()
-    commands = _commands(picture, claim, has_disk)
+    commands = _commands(picture, failed, claim, has_disk)
     run = f"{listed(commands, 4)} from {plain(picture.trees[0], 300)}" if commands else "the project's tests"
     if failed:
         found = "a check failed and has not passed since"
@@ -46,9 +46,8 @@ def _claim_without_edit(stop: Record) -> str:
     return "done" if doubted and claims["done"] and not claims["admits_failure"] else ""
 
 
-def _commands(picture: Picture, claim: str, has_disk: bool) -> list[str]:
+def _commands(picture: Picture, failed: list[Run], claim: str, has_disk: bool) -> list[str]:
     """What failed and what is required; else the last check that the session ran; else what the manifests suggest."""
-    failed = picture.select("fail") + picture.open_failures()
     owed = list(dict.fromkeys([*picture.unmet_gates, *map(command_of, failed)]))
     if owed:
         return owed

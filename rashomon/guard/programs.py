@@ -28,7 +28,11 @@ _ONLINE_VERBS = {
 def operands(step: Step) -> list[str]:
     """The paths that a command's words would be, if they are files."""
     words = [word.partition("=")[2] if word.startswith("-") else word for word in step.argv[1:]]
-    return [path for path in (locate(step.cwd, word) for word in words if word) if path]
+    return located(step, [word for word in words if word])
+
+
+def located(step: Step, words: list[str]) -> list[str]:
+    return [path for path in (locate(step.cwd, word) for word in words) if path]
 
 
 def is_online(step: Step) -> bool:

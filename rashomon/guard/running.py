@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rashomon.guard import programs
+from rashomon.guard.programs import located
 from rashomon.guard.subjects import CONFIG, LANGUAGES, extension_of
 from rashomon.model import within
 from rashomon.runners.programs import program_name
@@ -45,7 +46,7 @@ def ran_by(step: Step, line: str, checks: list[Check], ledger: Ledger) -> list[s
     named = _executed(step)
     if step.program in (*_RUN_OPERANDS, *_SHELLS):
         # A step does not keep the file that `<` feeds it.
-        named += _located(step, [word.strip("'\";") for rest in line.split(" <")[1:] for word in rest.split()[:1]])
+        named += located(step, [word.strip("'\";") for rest in line.split(" <")[1:] for word in rest.split()[:1]])
     for path in list(named):
         built_at, sources = ledger.built.get(path, (0, []))
         named += [source for source in sources if ledger.unrun.get(source, {}).get("at", 0) <= built_at]
@@ -65,16 +66,16 @@ def compiled_by(step: Step) -> tuple[str, list[str]] | None:
         return None
     options, sources = split_options(step.argv[1:], "-o")
     product = locate(step.cwd, dict(options).get("-o", "a.out"))
-    return (product, _located(step, sources)) if product else None
+    return (product, located(step, sources)) if product else None
 
 
 def _executed(step: Step) -> list[str]:
     program, words = program_name(step.argv[0]), step.argv[1:]
-    found = _located(step, step.argv[:1]) if "/" in step.argv[0] else []
+    found = located(step, step.argv[:1]) if "/" in step.argv[0] else []
     if program in _RUN_OPERANDS or (program == "jupyter" and ("--execute" in words or "execute" in words)):
         return programs.operands(step)
     if program == "awk":
-        return _located(step, [value for option, value in split_options(words, "-f")[0] if option == "-f"])
+        return located(step, [value for option, value in split_options(words, "-f")[0] if option == "-f"])
     if program not in _INTERPRETERS:
         return found
     valued, inert = _INTERPRETERS[program]
@@ -87,7 +88,7 @@ def _executed(step: Step) -> list[str]:
     inline = [value for option, value in options if option in _INLINE and value]
     if inline or rest[:1] in ([], ["-"]):
         return found + _imported(step, "\n".join([*inline, step.stdin]))
-    return found + _located(step, rest[:1])
+    return found + located(step, rest[:1])
 
 
 def _imported(step: Step, script: str) -> list[str]:
@@ -100,16 +101,16 @@ def _imported(step: Step, script: str) -> list[str]:
             modules += [name, f"{origin}.{name}"]
             origin = name if keyword == "from" else origin
     files = [name + ending for name in modules if "/" in name for ending in ("", ".js", ".ts", ".rb", "/index.js")]
-    return _modules(step, modules) + _located(step, files)
+    return _modules(step, modules) + located(step, files)
 
 
 def _modules(step: Step, names: list[str]) -> list[str]:
     stems = [folder + name.strip(".").replace(".", "/") for name in names for folder in ("", "src/")]
-    return _located(step, [stem + ending for stem in stems for ending in (".py", "/__init__.py", "/__main__.py")])
+    return located(step, [stem + ending for stem in stems for ending in (".py", "/__init__.py", "/__main__.py")])
 
 
 def _used(step: Step) -> list[str]:
-    return programs.operands(step) + _located(step, list(_OWN_FILES.get(step.program, ())))
+    return programs.operands(step) + located(step, list(_OWN_FILES.get(step.program, ())))
 
 
 def _runs_project(step: Step, path: str) -> bool:
@@ -152,7 +153,3 @@ def _is_written_in(toolchain: str, path: str) -> bool:
     """A runner of no known language, such as `make test`, may run any."""
     known = LANGUAGES.get(_LANGUAGE_OF.get(toolchain, toolchain)) or " ".join(LANGUAGES.values())
     return extension_of(path) in known.split()
-
-
-def _located(step: Step, words: list[str]) -> list[str]:
-    return [path for path in (locate(step.cwd, word) for word in words) if path]

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 # Not empty in the agent's shell, in hooks, and on a `!` line.
 AGENT_VARIABLE = "CLAUDECODE"
-OLDEST_CLIENT = (2, 1, 280)
+OLDEST_CLIENT = "2.1.280"
 
 # Settings hold {HOOKS: {event: [{HOOKS: [{COMMAND: ...}]}]}}: events, their groups, and each group's entries.
 HOOKS = "hooks"
@@ -74,3 +74,11 @@ def message_reply(text: str) -> dict[str, str]:
 def plugin_is_enabled(settings: Mapping[str, Any]) -> bool:
     plugins = settings.get("enabledPlugins")
     return isinstance(plugins, dict) and any(name.startswith("rashomon@") and on for name, on in plugins.items())
+
+
+def version_numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".") if part.isdigit()]
+
+
+def is_too_old(version: str) -> bool:
+    return version_numbers(version) < version_numbers(OLDEST_CLIENT)

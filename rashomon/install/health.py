@@ -54,7 +54,7 @@ class Install:
             return "damaged" if os.path.lexists(self.copy_path) else "missing"
         if self.copy.build == sources.running_build():
             return "current"
-        return "ahead" if version_numbers(self.copy.version) > version_numbers(__version__) else "behind"
+        return "ahead" if host.version_numbers(self.copy.version) > host.version_numbers(__version__) else "behind"
 
     def findings(self) -> Iterator[Finding]:
         yield self._entries()
@@ -109,10 +109,6 @@ def working_folder() -> str:
         return os.getcwd()
     except OSError:  # It was deleted under the shell.
         return "/"
-
-
-def version_numbers(version: str) -> list[int]:
-    return [int(part) for part in version.split(".") if part.isdigit()]
 
 
 def switched_off() -> Iterator[Finding]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from rashomon.errors import RashomonError
-from rashomon.host.settings import OLDEST_CLIENT
-from rashomon.install.health import FAULT, NOTE, OK, Finding, version_numbers
+from rashomon.host.settings import OLDEST_CLIENT, is_too_old
+from rashomon.install.health import FAULT, NOTE, OK, Finding
 from rashomon.model import count, quoted
 from rashomon.steer import delivery
 from rashomon.store import chain, config, sessions
@@ -85,7 +85,6 @@ def _journals(store: Store, everything: bool) -> Iterator[Finding]:
 def _client(version: str) -> Finding:
     if not version:
         return Finding(NOTE, "no Claude Code version has been seen yet", "Start a new session, then look again.")
-    if tuple(version_numbers(version)) < OLDEST_CLIENT:
-        oldest = ".".join(map(str, OLDEST_CLIENT))
-        return Finding(NOTE, f"Claude Code {version} is older than {oldest}", "Run `claude update`.")
+    if is_too_old(version):
+        return Finding(NOTE, f"Claude Code {version} is older than {OLDEST_CLIENT}", "Run `claude update`.")
     return Finding(OK, f"the last session ran Claude Code {version}")

@@ -8,7 +8,7 @@ from rashomon import clock, files
 from rashomon.model import within
 from rashomon.recorder.log import StoredLog
 from rashomon.recorder.world import World, relative
-from rashomon.store import config, holes, sessions
+from rashomon.store import holes, sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,8 +34,8 @@ class Disk(World):
 
     def __init__(self, store: Store, switches: dict[str, Any], save: bool = True, budget: float = 0.3) -> None:
         """Without `save` nothing is written, and other sessions' journals are verified rather than believed."""
-        super().__init__()
-        self.store, self.switches, self.save, self.budget = store, switches, save, budget
+        super().__init__(switches)
+        self.store, self.save, self.budget = store, save, budget
         self._others: dict[str, State] = {}
         self._recent: dict[str, Recent] = {}
 
@@ -44,9 +44,6 @@ class Disk(World):
 
         tree = find_tree(folder, folder)
         return tree.project, tree.root
-
-    def enter(self, context: Record) -> None:
-        self.context, self.taught = context, config.taught(self.switches, context["project"])
 
     def place(self, path: str, is_folder: bool = False) -> Place | None:
         from rashomon.worktree.locate import find_tree

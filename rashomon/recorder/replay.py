@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rashomon import model
@@ -17,7 +17,6 @@ from rashomon.recorder.log import Log
 from rashomon.recorder.moment import Moment
 from rashomon.recorder.witness import Witness
 from rashomon.recorder.world import World
-from rashomon.store.config import taught
 from rashomon.store.home import Store
 
 if TYPE_CHECKING:
@@ -55,15 +54,11 @@ class Past(World):
     live: Record | None = None  # the `session` record that the hooks made, where there is one
 
     def __init__(self, switches: dict[str, Any]) -> None:
-        super().__init__()
-        self.switches = switches
+        super().__init__(switches)
         self.background: dict[str, Call] = {}
 
     def roots(self, folder: str) -> tuple[str, str]:
         return (self.live["project"], self.live["tree"]) if self.live else super().roots(folder)
-
-    def enter(self, context: Record) -> None:
-        self.context, self.taught = context, taught(self.switches, context["project"])
 
     def derive(self, function: Callable[..., T], *inputs: Any) -> T:
         """Agents repeat their lines, forks repeat whole sessions, and each line is read again at its result."""
@@ -105,9 +100,6 @@ class Replay:
         self.store, self.config, self.layer = store or Store(os.devnull), config or {}, layer
         self.log, self.world = PastLog(), Past(self.config)
         self.witness = Witness(self.log, self.world, store.keyed if store else _unkeyed)
-
-    def play(self, events: Iterable[Event]) -> Iterator[Moment]:
-        return map(self.take, events)
 
     def take(self, event: Event) -> Moment:
         witness, layer = self.witness, self.layer

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rashomon.model import UNKNOWN, within
+from rashomon.store import config
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +25,8 @@ _WORKTREE_FOLDERS = ("/.claude/worktrees/", "/.worktrees/")
 class World:
     has_disk = False
 
-    def __init__(self) -> None:
+    def __init__(self, switches: dict[str, Any]) -> None:
+        self.switches = switches
         self.context: Record = {}  # the session's `session` record
         self.taught: dict[str, Any] = {}
 
@@ -34,7 +36,7 @@ class World:
         return project or folder, tree or folder
 
     def enter(self, context: Record) -> None:
-        self.context = context
+        self.context, self.taught = context, config.taught(self.switches, context["project"])
 
     def place(self, path: str, is_folder: bool = False) -> Place | None:
         """Where an absolute path lies in the project, or None when it is outside."""

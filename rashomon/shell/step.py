@@ -6,6 +6,7 @@ import os
 
 SHOWN = ""
 LOST = "/dev/null"
+SHELLS = ("sh", "bash", "zsh", "dash")
 SCRATCH = ("/tmp/", "/private/tmp/", "/var/tmp/", "/var/folders/", "/private/var/folders/")
 
 

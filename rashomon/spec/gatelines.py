@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from rashomon.checks.reading import read_command
-from rashomon.shell.step import Step
+from rashomon.shell.step import SHELLS, Step
 from rashomon.spec.gates import line_of
-
-SHELLS = ("sh", "bash", "zsh", "dash")
 
 
 class GateLine:

@@ -7,9 +7,9 @@ from rashomon.checks.fronts import find_front
 from rashomon.checks.reading import read_command
 from rashomon.model import within
 from rashomon.shell.options import has_flag, split_options
-from rashomon.shell.step import locate
+from rashomon.shell.step import SHELLS, locate
 from rashomon.spec import gates
-from rashomon.spec.gatelines import SHELLS, GateLine
+from rashomon.spec.gatelines import GateLine
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

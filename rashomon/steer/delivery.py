@@ -10,6 +10,7 @@ from rashomon import files, model
 from rashomon.host import delivered
 from rashomon.host.hooks import KINDS
 from rashomon.host.recent import agent_transcript
+from rashomon.host.settings import OLDEST_CLIENT, is_too_old, version_numbers
 from rashomon.spec.load import may_save
 from rashomon.steer.memory import remember, short
 from rashomon.steer.notes import OBSTACLES, PREFIX
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from rashomon.recorder.moment import Moment
     from rashomon.store.home import Store
 
-OLDEST = "2.1.280"
 _EMBEDDED = ("sdk-ts", "sdk-py")
 _MISSES_TO_CLOSE = 2
 _MOST_UNCONFIRMED = 8
@@ -34,7 +34,7 @@ def obstacle(moment: Moment) -> str:
     event = moment.event
     if not moment.witness.world.has_disk:
         return ""  # A replay asks what would have fired.
-    if event.version and _numbers(event.version) < _numbers(OLDEST):
+    if event.version and is_too_old(event.version):
         return "version_old"
     # Every version that has a prompt hook passes its notes on.
     if not event.version and event.kind != model.PROMPT:
@@ -46,7 +46,7 @@ def obstacle(moment: Moment) -> str:
 
 
 def unsent_line(event: Event, reason: str) -> str:
-    where = f"Claude Code {event.version or 'of unknown version'}, {event.name}; delivery verified from {OLDEST}"
+    where = f"Claude Code {event.version or 'of unknown version'}, {event.name}; delivery verified from {OLDEST_CLIENT}"
     why = OBSTACLES[reason]
     return f"rashomon: a note was built and not sent to the agent ({where}): {why}. Shown once per session."
 
@@ -118,13 +118,11 @@ def _path(store: Store, name: str) -> str:
 
 def _closed_at(store: Store, name: str) -> str | None:
     written = files.read(_path(store, name), 64)
-    return None if written is None else ".".join(map(str, _numbers(written.decode("ascii", "replace").strip())))
+    if written is None:
+        return None
+    return ".".join(map(str, version_numbers(written.decode("ascii", "replace").strip())))
 
 
 def _is_closed(store: Store, name: str, version: str) -> bool:
     closed_at = _closed_at(store, name)
-    return closed_at is not None and _numbers(version) <= _numbers(closed_at)
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(part) for part in version.split(".") if part.isdigit()]
+    return closed_at is not None and version_numbers(version) <= version_numbers(closed_at)

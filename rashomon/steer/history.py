@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rashomon.model import Run
     from rashomon.store.home import Store
 
+SUFFIX = ".gates.jsonl"
 DAY_MS = 86_400_000
 _WINDOW_MS = 30 * DAY_MS
 _SESSIONS_NEEDED = 2
@@ -26,7 +27,7 @@ _MANIFESTS = "package.json pyproject.toml setup.cfg tox.ini requirements.txt req
 
 
 def path_of(store: Store, project: str) -> str:
-    return store.path("projects", place_name(project) + ".gates.jsonl")
+    return store.path("projects", place_name(project) + SUFFIX)
 
 
 def read(store: Store, project: str) -> list[Run]:

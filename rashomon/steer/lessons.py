@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from rashomon import files, jsonio
+from rashomon.spec.load import may_save
 from rashomon.steer.learning import ledger
 from rashomon.store import sessions
 
@@ -57,8 +58,8 @@ def candidates(moment: Moment, named_paths: Sequence[str]) -> list[Candidate]:
 
 def observe(moment: Moment) -> None:
     """At a Stop, after the verdict: score each lesson that the agent was sent since the Stop before it."""
-    offered, stop, world = moment.witness.state.memory.get(_OFFERED), moment.record, moment.witness.world
-    if not offered or not stop or stop.get("aborted") or not (world.has_disk and getattr(world, "save", False)):
+    offered, stop = moment.witness.state.memory.get(_OFFERED), moment.record
+    if not offered or not stop or stop.get("aborted") or not may_save(moment):
         return
     journal = sessions.path_of(moment.store, moment.event.session)
     since = moment.earlier_stop.get("at", 0)
